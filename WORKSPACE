@@ -1,0 +1,8 @@
+workspace(name = "tenure")
+
+load("//tools/bazel:shims.bzl", "offline_shims")
+load("//tools/bazel:system_deps.bzl", "system_deps")
+
+offline_shims()
+
+system_deps()

@@ -1,0 +1,29 @@
+// fast/ is compiled twice. The production build has no checks. The checked build (TENURE_CHECKED)
+// catches misuse, asserts invariants, poisons freed memory and can run under a Scheduler.
+
+#ifndef TENURE_FAST_SYNC_BUILD_H_
+#define TENURE_FAST_SYNC_BUILD_H_
+
+#include "tenure/spec/result.h"
+
+// The inline namespace that keeps the two builds apart in one program.
+#ifdef TENURE_CHECKED
+#define TENURE_BUILD checked
+#define TENURE_IS_CHECKED true
+#else
+#define TENURE_BUILD production
+#define TENURE_IS_CHECKED false
+#endif
+
+#define TENURE_ASSERT(condition)                                          \
+  ((TENURE_IS_CHECKED && !(condition))                                    \
+       ? ::tenure::Fatal("assertion failed in " __FILE__ ": " #condition) \
+       : void())
+
+namespace tenure::fast::inline TENURE_BUILD {
+
+inline constexpr bool kChecked = TENURE_IS_CHECKED;
+
+}  // namespace tenure::fast::inline TENURE_BUILD
+
+#endif  // TENURE_FAST_SYNC_BUILD_H_

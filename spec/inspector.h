@@ -1,0 +1,59 @@
+#ifndef TENURE_SPEC_INSPECTOR_H_
+#define TENURE_SPEC_INSPECTOR_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "tenure/spec/events.h"
+#include "tenure/spec/layout.h"
+#include "tenure/spec/result.h"
+#include "tenure/spec/roots.h"
+
+namespace tenure {
+
+struct ObjectInfo {
+  uint64_t word = 0;
+  LayoutId layout = 0;
+  uint64_t length = 0;  // 0 without a tail.
+  uint64_t size = 0;
+  uint32_t hash = 0;                   // 0 until it is first taken.
+  const std::byte* address = nullptr;  // Geometry's byte offsets count from here.
+  Pool pool = Pool::kOld;
+};
+
+// A view of a stopped heap that never marks, heals or moves anything, so that looking cannot
+// repair a fault. Values appear as their words.
+class Inspector {
+ public:
+  // Visits each object not yet reclaimed. One that marking has found dead counts as reclaimed.
+  virtual void ForEachObject(const std::function<void(const ObjectInfo&)>& visit) const = 0;
+
+  // Safe for any word. Gives nothing unless the word points into memory that is in use, at what
+  // reads as the header of an object that is not known to be dead.
+  virtual std::optional<ObjectInfo> Find(uint64_t word) const = 0;
+
+  // Any slot of an object that Find knows, the collector's included.
+  virtual uint64_t PeekSlot(uint64_t object, size_t slot) const = 0;
+  // The `cell` of a handle, weak handle or pin.
+  virtual uint64_t PeekCell(const uint64_t* cell) const = 0;
+  // In the order in which the program will get them.
+  virtual std::vector<uint64_t> DueFinalizers() const = 0;
+  virtual std::vector<uint64_t> Enqueued(QueueId queue) const = 0;
+
+  // The collector's own check of its metadata. The error starts with the invariant's name.
+  virtual std::optional<Error> Verify() const = 0;
+
+ protected:
+  ~Inspector() = default;
+};
+
+// Called at the end of each pause, with the world still stopped, on the thread that ran it. The
+// object whose allocation caused the pause does not exist yet.
+using PauseObserver = std::function<void(PauseKind, Cause, const Inspector&)>;
+
+}  // namespace tenure
+
+#endif  // TENURE_SPEC_INSPECTOR_H_
