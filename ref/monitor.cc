@@ -1,0 +1,76 @@
+#include "tenure/ref/monitor.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace tenure::ref {
+
+Stats Monitor::stats() const {
+  const std::lock_guard lock(mutex_);
+  Stats stats = stats_;
+  stats.usage = usage();
+  return stats;
+}
+
+void Monitor::AddListener(Listener listener) {
+  const std::lock_guard lock(mutex_);
+  if (listener) listeners_.push_back(std::move(listener));
+}
+
+void Monitor::SetThreshold(Pool pool, uint64_t bytes) {
+  const std::lock_guard lock(mutex_);
+  thresholds_[pool] = bytes;
+  above_threshold_[pool] = false;
+}
+
+void Monitor::SetUsage(uint64_t used, uint64_t committed) {
+  used_.store(used, std::memory_order_relaxed);
+  committed_.store(committed, std::memory_order_relaxed);
+}
+
+Usage Monitor::usage() const {
+  Usage usage;
+  usage.pools[Pool::kOld] = used_.load(std::memory_order_relaxed);
+  // The two may have been read on either side of an update.
+  usage.committed = std::max(usage.used(), committed_.load(std::memory_order_relaxed));
+  return usage;
+}
+
+void Monitor::Count(Event event) {
+  const std::lock_guard lock(mutex_);
+  ++stats_.events[event];
+}
+
+void Monitor::RecordPause(Notification pause) {
+  const std::lock_guard lock(mutex_);
+  CollectorStats& collector = stats_.collectors[CollectorOf(pause.kind)];
+  pause.id = collector.count++;
+  collector.time += pause.duration;
+  for (const Pool pool : {Pool::kEden, Pool::kSurvivor, Pool::kOld}) {
+    const bool above = thresholds_[pool] != 0 && pause.after.pools[pool] >= thresholds_[pool];
+    const bool was_above = std::exchange(above_threshold_[pool], above);
+    pause.threshold_crossed[pool] = above && !was_above;
+    if (pause.threshold_crossed[pool]) ++stats_.threshold_crossings[pool];
+  }
+  if (!listeners_.empty()) undelivered_.push_back(pause);
+}
+
+bool Monitor::HasUndelivered() const {
+  const std::lock_guard lock(mutex_);
+  return !undelivered_.empty();
+}
+
+void Monitor::Deliver() {
+  const std::lock_guard delivering(delivery_mutex_);
+  std::unique_lock lock(mutex_);
+  for (const Notification& pause : std::exchange(undelivered_, {})) {
+    for (size_t i = 0, count = listeners_.size(); i < count; ++i) {
+      const Listener& listener = listeners_[i];
+      lock.unlock();
+      listener(pause);
+      lock.lock();
+    }
+  }
+}
+
+}  // namespace tenure::ref
