@@ -23,7 +23,7 @@ _system_lib = repository_rule(_system_lib_impl, configure = True, attrs = {
 # buildifier: disable=unnamed-macro
 def system_deps():
     """Declares each library, unless the caller already has."""
-    maybe(_system_lib, "absl", apt = "libabsl-dev", header = "absl/status/statusor.h", pkg_config = ["absl_statusor", "absl_str_format", "absl_flat_hash_map", "absl_flat_hash_set", "absl_strings", "absl_time"])
+    maybe(_system_lib, "absl", apt = "libabsl-dev", header = "absl/status/statusor.h", pkg_config = ["absl_statusor", "absl_str_format", "absl_flat_hash_map", "absl_flat_hash_set", "absl_strings", "absl_symbolize", "absl_time"])
     maybe(_system_lib, "rapidcheck", apt = "librapidcheck-dev", header = "rapidcheck.h", linkopts = ["-lrapidcheck"])
     maybe(_system_lib, "z3", apt = "libz3-dev", header = "z3++.h", pkg_config = ["z3"])
     maybe(_system_lib, "benchmark", apt = "libbenchmark-dev", header = "benchmark/benchmark.h", pkg_config = ["benchmark"])
