@@ -110,7 +110,10 @@ TEST_P(SchedulerTest, TellsALivelockFromWaitingAndFromLongWork) {
   const auto run = [](uint64_t seed, int work, bool finish) {
     return RunScheduled(Seeded(seed), [=] {
       Atomic<bool> done;
-      const auto spin = [&] { while (!done.Load(kRelaxed)); };
+      const auto spin = [&] {
+        while (!done.Load(kRelaxed)) {
+        }
+      };
       const auto worker = [&] {
         for (Atomic<int> steps; steps.FetchAdd(1, kRelaxed) < work;) NoteProgress();
         done.Store(finish, kRelaxed);
