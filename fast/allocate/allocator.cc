@@ -1,0 +1,113 @@
+#include "tenure/fast/allocate/allocator.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace tenure::fast::inline TENURE_BUILD {
+namespace {
+
+constexpr uint64_t kZeroAheadBytes = 2048;
+constexpr uint64_t kFirstTlabBytes = 2048;
+constexpr uint64_t kSmallestTlabBytes = 256;
+// So that on average half a TLAB a mutator, or 1/64 of eden, is unused at a pause.
+constexpr uint64_t kRefillsPerEden = 32;
+constexpr uint64_t kWasteLimitStep = 4 * kGranuleBytes;
+
+}  // namespace
+
+Offset Allocator::Bump(Tlab& tlab, uint64_t size) const {
+  if (size > tlab.end - tlab.top) return 0;
+  const Offset object = tlab.top;
+  tlab.top += size;
+  if (tlab.top > tlab.zeroed) {
+    const Offset zeroed = std::min(tlab.end, AlignUp(tlab.top + 1, kZeroAheadBytes));
+    std::memset(space_.objects().Address(tlab.zeroed), 0, zeroed - tlab.zeroed);
+    tlab.zeroed = zeroed;
+  }
+  tlab.limit = tlab.zeroed;
+  return object;
+}
+
+void Allocator::Retire(Tlab& tlab) const {
+  space_.objects().WriteFiller(tlab.top, tlab.end);
+  tlab = {.last_size = tlab.last_size, .allocated_before = tlab.allocated()};
+}
+
+// Sizes double from a small start, so that a thread that allocates little takes little.
+uint64_t Allocator::NextTlabSize(const Tlab& tlab) const {
+  uint64_t size = space_.options().tlab_bytes;
+  if (size == 0) {
+    const uint64_t share =
+        limits_.eden * space_.region_bytes() / (kRefillsPerEden * world_.mutator_count());
+    size = std::min(std::max(2 * tlab.last_size, kFirstTlabBytes),
+                    std::max(share, kSmallestTlabBytes));
+  }
+  return std::min(AlignUp(size, kGranuleBytes), space_.region_bytes() / 2);
+}
+
+bool Allocator::Refill(Tlab& tlab, uint64_t size) {
+  const uint64_t wanted = NextTlabSize(tlab);
+  tlab.last_size = wanted;
+  if (size > wanted) return false;
+  Retire(tlab);
+  const Extent extent = Carve(size, wanted);
+  if (extent.size == 0) return false;
+  tlab.start = tlab.top = tlab.limit = tlab.zeroed = extent.start;
+  tlab.end = extent.start + extent.size;
+  tlab.waste_limit = wanted / space_.options().tlab_refill_waste_fraction;
+  return true;
+}
+
+Allocator::Block Allocator::AllocateOrdinary(Tlab& tlab, uint64_t size) {
+  if (tlab.end - tlab.top > tlab.waste_limit) {
+    tlab.waste_limit += kWasteLimitStep;
+  } else if (space_.options().use_tlab && Refill(tlab, size)) {
+    return {Bump(tlab, size), true};
+  }
+  const Extent extent = Carve(size, size);
+  if (extent.size != 0) {
+    tlab.allocated_before += size;
+    space_.events().Add(Event::kAllocationOutsideTlab);
+  }
+  return {extent.start, false};
+}
+
+Allocator::Extent Allocator::Carve(uint64_t least, uint64_t most) {
+  const Lock lock(mutex_);
+  if (eden_ == nullptr || eden_->room() < least) {
+    const bool allowed = eden_regions() == 0 || (eden_regions() < limits_.eden &&
+                                                 space_.available_regions() > limits_.spare);
+    Region* region = allowed ? space_.Take(RegionType::kEden) : nullptr;
+    if (region == nullptr) return {};
+    eden_ = region;
+    eden_regions_.Store(eden_regions() + 1, kRelaxed);
+  }
+  const Extent extent = {eden_->top, std::min(most, eden_->room())};
+  eden_->top += extent.size;
+  space_.pools().Add(Pool::kEden, extent.size);
+  return extent;
+}
+
+Allocator::Block Allocator::AllocateHumongous(uint64_t size, bool ignore_limits) {
+  const uint64_t count = space_.RegionsFor(size);
+  const Lock lock(mutex_);
+  if (!ignore_limits &&
+      (count > limits_.humongous || space_.available_regions() < count + limits_.spare)) {
+    return {};
+  }
+  Region* first = space_.TakeHumongous(size);
+  if (first == nullptr) return {};
+  limits_.humongous -= std::min(count, limits_.humongous);
+  humongous_regions_ += count;
+  space_.pools().Add(Pool::kOld, count * space_.region_bytes());
+  space_.events().Add(Event::kHumongousAllocation);
+  return {first->bottom, std::ranges::all_of(std::span(first, count), &Region::zeroed)};
+}
+
+void Allocator::Restart() {
+  humongous_regions_ = 0;
+  eden_ = nullptr;
+  eden_regions_.Store(0, kRelaxed);
+}
+
+}  // namespace tenure::fast::inline TENURE_BUILD

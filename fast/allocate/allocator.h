@@ -1,0 +1,71 @@
+#ifndef TENURE_FAST_ALLOCATE_ALLOCATOR_H_
+#define TENURE_FAST_ALLOCATE_ALLOCATOR_H_
+
+#include <cstdint>
+
+#include "tenure/fast/regions/space.h"
+#include "tenure/fast/sync/threads.h"
+#include "tenure/fast/threads/mutator_state.h"
+#include "tenure/fast/threads/world.h"
+
+namespace tenure::fast::inline TENURE_BUILD {
+
+// Gives mutators memory from eden and humongous regions. It never collects: when it gives 0, the
+// collector decides what to do.
+class Allocator {
+ public:
+  // The memory of an object that has no header yet.
+  struct Block {
+    Offset start = 0;
+    bool zeroed = false;
+  };
+
+  // In regions.
+  struct Limits {
+    uint64_t eden = 1;
+    uint64_t humongous = 0;  // From now on.
+    uint64_t spare = 0;      // To be left available. The first eden region may take from it.
+  };
+
+  Allocator(Space& space, const World& world) : space_(space), world_(world) {}
+
+  // In the TLAB, which may be refilled, or beside it.
+  Block AllocateOrdinary(Tlab& tlab, uint64_t size);
+  Block AllocateHumongous(uint64_t size, bool ignore_limits);
+
+  // Takes `size` from the TLAB, zeroing ahead of it. 0 if it has no room.
+  Offset Bump(Tlab& tlab, uint64_t size) const;
+  // Leaves the TLAB empty, and its memory walkable.
+  void Retire(Tlab& tlab) const;
+
+  // In a pause. Restart says that all eden regions are being collected.
+  void SetLimits(Limits limits) { limits_ = limits; }
+  void Restart();
+
+  // Taken since Restart. The second is for pauses.
+  uint64_t eden_regions() const { return eden_regions_.Load(kRelaxed); }
+  uint64_t humongous_regions() const { return humongous_regions_; }
+
+ private:
+  struct Extent {
+    Offset start = 0;
+    uint64_t size = 0;
+  };
+
+  uint64_t NextTlabSize(const Tlab& tlab) const;
+  bool Refill(Tlab& tlab, uint64_t size);
+  // Between `least` and `most` bytes of eden.
+  Extent Carve(uint64_t least, uint64_t most);
+
+  Space& space_;
+  const World& world_;
+  Mutex mutex_;
+  Region* eden_ = nullptr;
+  Limits limits_;
+  uint64_t humongous_regions_ = 0;
+  Atomic<uint64_t> eden_regions_;
+};
+
+}  // namespace tenure::fast::inline TENURE_BUILD
+
+#endif  // TENURE_FAST_ALLOCATE_ALLOCATOR_H_

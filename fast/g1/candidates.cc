@@ -1,0 +1,79 @@
+#include "tenure/fast/g1/candidates.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace tenure::fast::inline TENURE_BUILD {
+namespace {
+
+uint64_t LiveBytes(const Region* region) { return region->used() - region->dead_bytes; }
+
+}  // namespace
+
+GroupCost Candidates::CostOf(const Group& group) {
+  GroupCost cost = {.regions = group.regions.size(),
+                    .cards = group.regions.front()->remset->CardCount()};
+  for (const Region* region : group.regions) cost.live_bytes += LiveBytes(region);
+  return cost;
+}
+
+std::vector<Candidates::Group> Candidates::MakeGroups(std::vector<Region*> regions,
+                                                      const Occupancy& heap, bool failed) {
+  std::ranges::sort(regions, {}, [](const Region* region) {
+    return std::pair(LiveBytes(region), region->index);
+  });
+  std::vector<uint64_t> live_bytes(regions.size());
+  std::ranges::transform(regions, live_bytes.begin(), LiveBytes);
+
+  std::vector<Group> groups;
+  auto next = regions.begin();
+  for (const uint64_t size : policy_.GroupCandidates(live_bytes, heap, failed)) {
+    const auto first = std::exchange(next, next + static_cast<int64_t>(size));
+    groups.push_back({{first, next}, failed});
+    const std::shared_ptr<RememberedSet> remset = space_.NewRememberedSet();
+    for (Region* region : groups.back().regions) {
+      region->remset = remset;
+      if (region == space_.promotion_region()) space_.set_promotion_region(nullptr);
+    }
+  }
+  return groups;
+}
+
+void Candidates::ChooseMarked(const Occupancy& heap) {
+  std::vector<Region*> old;
+  for (Region& region : space_.regions()) {
+    if (region.type() == RegionType::kOld) old.push_back(&region);
+  }
+  const std::vector<Group> groups = MakeGroups(std::move(old), heap, /*failed=*/false);
+  groups_.assign(groups.begin(), groups.end());
+}
+
+void Candidates::SortByEfficiency() {
+  std::ranges::sort(groups_, std::ranges::greater(),
+                    [&](const Group& group) { return policy_.Efficiency(CostOf(group)); });
+}
+
+void Candidates::AddFailed(std::vector<Region*> regions, const Occupancy& heap) {
+  const std::vector<Group> groups = MakeGroups(std::move(regions), heap, /*failed=*/true);
+  groups_.insert(groups_.begin(), groups.begin(), groups.end());
+}
+
+std::vector<Region*> Candidates::TakeForPause(const Occupancy& heap) {
+  std::vector<GroupCost> costs(groups_.size());
+  std::ranges::transform(groups_, costs.begin(), CostOf);
+  std::vector<Region*> regions;
+  for (uint64_t count = policy_.GroupsToCollect(costs, heap); count > 0; --count) {
+    regions.insert(regions.end(), groups_.front().regions.begin(), groups_.front().regions.end());
+    groups_.pop_front();
+  }
+  return regions;
+}
+
+void Candidates::Clear() {
+  for (const Group& group : groups_) {
+    for (Region* region : group.regions) region->remset = nullptr;
+  }
+  groups_.clear();
+}
+
+}  // namespace tenure::fast::inline TENURE_BUILD

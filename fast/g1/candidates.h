@@ -1,0 +1,50 @@
+#ifndef TENURE_FAST_G1_CANDIDATES_H_
+#define TENURE_FAST_G1_CANDIDATES_H_
+
+#include <cstdint>
+#include <deque>
+#include <vector>
+
+#include "tenure/fast/g1/policy.h"
+#include "tenure/fast/regions/space.h"
+
+namespace tenure::fast::inline TENURE_BUILD {
+
+// The old regions that mixed pauses will take, best first. They come in groups, each with one
+// remembered set, so references within a group cost nothing to track. For pauses only.
+class Candidates {
+ public:
+  Candidates(Space& space, const Policy& policy) : space_(space), policy_(policy) {}
+
+  bool empty() const { return groups_.empty(); }
+  // Whether some that marking found are left, and not only those from evacuation failures.
+  bool has_marked() const { return !empty() && !groups_.back().failed; }
+  GroupCost NextCost() const { return empty() ? GroupCost{} : CostOf(groups_.front()); }
+
+  // Chooses among all old regions, by their dead bytes, and gives them empty remembered sets.
+  void ChooseMarked(const Occupancy& heap);
+  // Once the remembered sets are complete, and so their cost is known.
+  void SortByEfficiency();
+  // Puts regions that a pause had to keep at the front.
+  void AddFailed(std::vector<Region*> regions, const Occupancy& heap);
+
+  std::vector<Region*> TakeForPause(const Occupancy& heap);
+  void Clear();
+
+ private:
+  struct Group {
+    std::vector<Region*> regions;
+    bool failed = false;
+  };
+
+  static GroupCost CostOf(const Group& group);
+  std::vector<Group> MakeGroups(std::vector<Region*> regions, const Occupancy& heap, bool failed);
+
+  Space& space_;
+  const Policy& policy_;
+  std::deque<Group> groups_;
+};
+
+}  // namespace tenure::fast::inline TENURE_BUILD
+
+#endif  // TENURE_FAST_G1_CANDIDATES_H_

@@ -1,0 +1,276 @@
+#include "tenure/fast/g1/mutator_core.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <utility>
+
+#include "tenure/fast/g1/collector.h"
+#include "tenure/fast/verify/inspection.h"
+
+namespace tenure::fast::inline TENURE_BUILD {
+namespace {
+
+// Keeps a word good across a safepoint.
+class Rooted {
+ public:
+  Rooted(MutatorCore& mutator, uint64_t word) : mutator_(mutator), link_{nullptr, word} {
+    mutator_.PushLocal(link_);
+  }
+  ~Rooted() { mutator_.PopLocal(link_); }
+  Rooted(const Rooted&) = delete;
+  Rooted& operator=(const Rooted&) = delete;
+
+  uint64_t word() const { return link_.word; }
+
+ private:
+  MutatorCore& mutator_;
+  LocalLink link_;
+};
+
+}  // namespace
+
+MutatorCore::MutatorCore(HeapCore& heap)
+    : collector_(*heap.collector_),
+      random_(collector_.parts().mutators_attached.FetchAdd(1, kRelaxed) << 40) {
+  Parts& parts = collector_.parts();
+  state_.base = parts.space.objects().Address(0);
+  state_.region_words = parts.space.objects().Encode(parts.space.region_bytes());
+  parts.world.Attach(state_);
+}
+
+MutatorCore::~MutatorCore() {
+  if (kChecked && state_.locals != nullptr) Fatal(misuse::kLocalOrder);
+  Parts& parts = collector_.parts();
+  parts.world.Detach(state_, [&] {
+    parts.allocator.Retire(state_.tlab);
+    parts.satb.Flush(state_.satb_buffer);
+  });
+}
+
+void MutatorCore::Yield() { collector_.parts().world.Yield(&state_); }
+
+void MutatorCore::Leave() {
+  CheckAttached();
+  collector_.parts().world.Leave(&state_);
+}
+
+void MutatorCore::Enter() { collector_.parts().world.Enter(&state_); }
+
+void MutatorCore::Deliver() {
+  Parts& parts = collector_.parts();
+  if (!parts.monitor.HasUndelivered()) return;
+  const World::Outside outside(parts.world, &state_);
+  parts.monitor.Deliver();
+}
+
+uint64_t MutatorCore::AllocateSlowly(uint64_t empty_header, uint64_t length) {
+  Parts& parts = collector_.parts();
+  const Objects& objects = parts.space.objects();
+  Poll();
+  const uint64_t header = header::Length::Set(empty_header, std::min(length, header::kMaxLength));
+  const uint64_t size = objects.SizeOf(header);
+  Offset object = 0;
+  bool may_have_paused = false;
+  if (length <= header::kMaxLength && parts.space.RegionsFor(size) <= parts.space.max_regions()) {
+    object = parts.allocator.Bump(state_.tlab, size);
+    may_have_paused = object == 0;
+    if (object == 0) object = Obtain(size);
+  }
+  uint64_t word = objects.Encode(object);
+  if (object == 0) {
+    parts.space.events().Add(Event::kAllocationRefused);
+  } else {
+    objects.SetHeader(object, header);
+    if (sample_interval_ != 0) Sample(word, size);
+  }
+  if (may_have_paused && parts.monitor.HasUndelivered()) {
+    const Rooted result(*this, word);
+    Deliver();
+    word = result.word();
+  }
+  return word;
+}
+
+Offset MutatorCore::Obtain(uint64_t size) {
+  const uint64_t allocated = state_.tlab.allocated();
+  collector_.KeepPace(state_, allocated - std::exchange(paced_bytes_, allocated));
+  const Allocator::Block block = collector_.Allocate(state_, size);
+  if (block.start != 0 && !block.zeroed) std::memset(state_.base + block.start, 0, size);
+  return block.start;
+}
+
+// Also stops the inline path short of the next sample.
+void MutatorCore::Sample(uint64_t object, uint64_t size) {
+  Tlab& tlab = state_.tlab;
+  if (tlab.allocated() > next_sample_at_) {
+    ChooseNextSample();
+    sampler_(object, size);
+  }
+  tlab.limit = std::min(tlab.zeroed, tlab.top + (next_sample_at_ - tlab.allocated()));
+}
+
+// Exponential distances make each byte equally likely, whatever the pattern of sizes.
+void MutatorCore::ChooseNextSample() {
+  const double uniform = std::ldexp(static_cast<double>((NextRandom() >> 11) + 1), -53);
+  const double distance = -std::log(uniform) * static_cast<double>(sample_interval_);
+  next_sample_at_ = state_.tlab.allocated() + static_cast<uint64_t>(std::min(distance, 1e18));
+}
+
+void MutatorCore::SetSampler(uint64_t interval, std::function<void(uint64_t, uint64_t)> sampler) {
+  CheckAttached();
+  sample_interval_ = interval;
+  sampler_ = std::move(sampler);
+  ChooseNextSample();
+  state_.tlab.limit = state_.tlab.top;
+}
+
+uint64_t MutatorCore::CloneWith(
+    uint64_t object, const std::function<void(uint64_t, uint64_t, size_t, size_t)>& copy_slots) {
+  CheckObject(object, KindsOf(ObjectKind::kPlain));
+  const Objects& objects = collector_.parts().space.objects();
+  const uint64_t header = objects.Header(objects.Decode(object));
+  const Rooted original(*this, object);
+  const uint64_t clone = AllocateSlowly(header::Make<uint64_t>(header::LayoutId::Get(header), 0),
+                                        objects.LengthOf(header));
+  if (clone == 0) return 0;
+
+  const Offset from = objects.Decode(original.word());
+  const Offset to = objects.Decode(clone);
+  Offset copied = from + header::kBytes;
+  const auto copy_bytes_until = [&](Offset end) {
+    std::memcpy(objects.Address(to + (copied - from)), objects.Address(copied), end - copied);
+  };
+  objects.WithWord([&]<class Word>() {
+    objects.ForEachSlotRun<Word>(from, header, 0, {}, [&](Offset begin, Offset end) {
+      copy_bytes_until(begin);
+      copy_slots(original.word(), clone, (begin - from - header::kBytes) / sizeof(Word),
+                 (end - begin) / sizeof(Word));
+      copied = end;
+    });
+  });
+  const bool has_hash_word = objects.GeometryOf(header).has_tail();
+  copy_bytes_until(from + objects.SizeOf(header) - (has_hash_word ? header::kTailHashBytes : 0));
+  return clone;
+}
+
+void MutatorCore::LogOverwritten(uint64_t word) {
+  collector_.parts().satb.Log(state_.satb_buffer, word);
+}
+
+// SplitMix64.
+uint64_t MutatorCore::NextRandom() {
+  uint64_t z = random_ += 0x9e3779b97f4a7c15;
+  z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9;
+  z = (z ^ (z >> 27)) * 0x94d049bb133111eb;
+  return z ^ (z >> 31);
+}
+
+uint32_t MutatorCore::HashOf(uint64_t object) {
+  CheckObject(object);
+  const Objects& objects = collector_.parts().space.objects();
+  const Offset offset = objects.Decode(object);
+  const auto fresh = [&] { return std::max<uint32_t>(1, NextRandom() >> 32); };
+  uint64_t header = objects.Header(offset);
+  if (objects.GeometryOf(header).has_tail()) {
+    const AtomicRef<uint32_t> cell = objects.TailHash(offset, header);
+    uint32_t hash = cell.Load(kRelaxed);
+    if (hash != 0) return hash;
+    const uint32_t mine = fresh();
+    return cell.CompareExchange(hash, mine, kRelaxed) ? mine : hash;
+  }
+  while (header::Hash::Get(header) == 0) {
+    const auto hashed = header::Hash::Set<uint64_t>(header, fresh());
+    if (objects.At<uint64_t>(offset).CompareExchange(header, hashed, kRelaxed)) header = hashed;
+  }
+  return header::Hash::Get(header);
+}
+
+void MutatorCore::WriteRuntimeBits(uint64_t object, uint32_t bits) {
+  CheckObject(object);
+  const Objects& objects = collector_.parts().space.objects();
+  const AtomicRef<uint64_t> cell = objects.At<uint64_t>(objects.Decode(object));
+  uint64_t header = cell.Load(kRelaxed);
+  const uint64_t value = bits & header::RuntimeBits::kMax;
+  while (!cell.CompareExchange(header, header::RuntimeBits::Set(header, value), kRelaxed)) {
+  }
+}
+
+uint64_t* MutatorCore::NewCell(CellKind kind, uint64_t word) {
+  CheckValue(word);
+  RootSet& roots = collector_.parts().roots;
+  if (kind == CellKind::kPin) return roots.pins().New(word);
+  return (kind == CellKind::kHandle ? roots.handles() : roots.weak_handles()).New(word);
+}
+
+void MutatorCore::Release(Handle handle) {
+  CheckAttached();
+  collector_.parts().roots.handles().Release(handle.cell);
+}
+
+void MutatorCore::Release(WeakHandle handle) {
+  CheckAttached();
+  collector_.parts().roots.weak_handles().Release(handle.cell);
+}
+
+void MutatorCore::Release(Pin pin) {
+  CheckAttached();
+  collector_.parts().roots.pins().Release(pin.cell);
+}
+
+bool MutatorCore::AddFinalizer(uint64_t object) {
+  CheckObject(object);
+  Parts& parts = collector_.parts();
+  return parts.references.RegisterFinalizer(parts.space.objects().Decode(object));
+}
+
+uint64_t MutatorCore::TakeFrom(QueueId queue) {
+  CheckAttached();
+  return queue == QueueId::kNone ? 0 : collector_.parts().roots.mailboxes().Take(queue);
+}
+
+uint64_t MutatorCore::TakeDue() {
+  CheckAttached();
+  return collector_.parts().roots.mailboxes().Take(Mailboxes::kFinalizers);
+}
+
+void MutatorCore::Collect(Collection collection) {
+  CheckAttached();
+  collector_.Collect(state_, collection);
+  Deliver();
+}
+
+void MutatorCore::RunCycleTo(CyclePoint point) {
+  CheckAttached();
+  collector_.RunCycleTo(state_, point);
+  Deliver();
+}
+
+void MutatorCore::StepCycle(uint64_t objects) {
+  CheckAttached();
+  collector_.cycle().StepHeld(state_, objects);
+  Deliver();
+}
+
+void MutatorCore::ReleaseCycle() {
+  CheckAttached();
+  collector_.cycle().Release();
+}
+
+void MutatorCore::StepRefinement(uint64_t cards) {
+  CheckAttached();
+  collector_.StepRefinement(state_, cards);
+}
+
+void MutatorCore::InjectCopyFailure(uint64_t every) {
+  CheckAttached();
+  collector_.parts().evacuator.InjectFailures(every);
+}
+
+void MutatorCore::Inspect(const std::function<void(const Inspector&)>& look) {
+  CheckAttached();
+  Parts& parts = collector_.parts();
+  parts.WithWorldStopped(&state_, [&] { look(Inspection(parts.view())); });
+}
+
+}  // namespace tenure::fast::inline TENURE_BUILD

@@ -1,0 +1,257 @@
+#include "tenure/fast/g1/policy.h"
+
+#include <algorithm>
+#include <cmath>
+#include <ranges>
+
+#include "tenure/spec/arithmetic.h"
+
+namespace tenure::fast::inline TENURE_BUILD {
+namespace {
+
+constexpr uint64_t kFirstEdenPercent = 5;
+constexpr uint64_t kMixedRegionsPercent = 10;
+constexpr uint64_t kClearSoftPercent = 75;
+constexpr uint64_t kCyclesBeforeAdapting = 3;
+
+uint64_t Percent(uint64_t whole, uint64_t percent) { return whole * percent / 100; }
+uint64_t Excess(uint64_t a, uint64_t b) { return a - std::min(a, b); }
+double Real(uint64_t count) { return static_cast<double>(count); }
+double Real(Duration time) { return static_cast<double>(time.count()); }
+
+// The largest count up to `most` for which `fits` holds, as it does for all smaller ones; or 0.
+template <class Fits>
+uint64_t Largest(uint64_t most, Fits fits) {
+  uint64_t least = 0;
+  while (least < most) {
+    const uint64_t middle = (least + most + 1) / 2;
+    if (fits(middle)) {
+      least = middle;
+    } else {
+      most = middle - 1;
+    }
+  }
+  return least;
+}
+
+}  // namespace
+
+Policy::Policy(const Options& options)
+    : options_(options), tenuring_threshold_(options.max_tenuring_threshold) {}
+
+uint64_t Policy::RegionsFor(double bytes) const {
+  return static_cast<uint64_t>(std::ceil(bytes / Real(options_.region_bytes)));
+}
+
+void Policy::RecordEvacuation(const Evacuation& pause) {
+  const PauseSample& sample = pause.sample;
+  const Duration mutator_time = pause.end - sample.total_time - last_pause_end_;
+  last_pause_end_ = pause.end;
+  ChooseTenuringThreshold(pause);
+  // A pause that was asked for says little about those that allocation will bring.
+  if (!pause.for_allocation) return;
+
+  predictor_.Record(sample);
+  last_eden_ = std::max(eden_target_, RegionsFor(Real(sample.eden_bytes)));
+  mutator_time_.Add(Real(mutator_time));
+  pause_time_.Add(Real(sample.total_time));
+  allocated_bytes_.Add(Real(sample.eden_bytes));
+  const uint64_t humongous_kept = Excess(pause.humongous_allocated, pause.humongous_reclaimed);
+  tenured_bytes_.Add(Real(pause.promoted_bytes + Bytes(humongous_kept)));
+  if (pause.humongous_allocated != 0) {
+    humongous_survival_.Add(Real(humongous_kept) / Real(pause.humongous_allocated));
+  }
+  refined_cards_.Add(Real(pause.refined_clean_cards));
+  if (pause.refined_cards != 0) {
+    refinement_yield_.Add(Real(pause.refined_clean_cards) / Real(pause.refined_cards));
+  }
+}
+
+uint64_t Policy::survivor_limit() const {
+  return (eden_target_ + options_.survivor_ratio - 1) / options_.survivor_ratio;
+}
+
+// The first age at which the survivors fill their share of the survivor space.
+void Policy::ChooseTenuringThreshold(const Evacuation& pause) {
+  const uint64_t wanted = Percent(Bytes(survivor_limit()), options_.target_survivor_percent);
+  uint64_t total = 0;
+  for (tenuring_threshold_ = 0; tenuring_threshold_ < options_.max_tenuring_threshold;) {
+    total += pause.survivor_bytes_by_age[tenuring_threshold_++];
+    if (total > wanted) break;
+  }
+}
+
+double Policy::PredictYoungTime(uint64_t eden_regions, const Occupancy& heap) const {
+  const double cards = std::min(predictor_.DirtyCards(Bytes(eden_regions)),
+                                Real(CardIndexOf(Bytes(heap.old + heap.humongous))));
+  const double surviving = predictor_.SurvivingBytes(Bytes(eden_regions), Bytes(heap.survivor));
+  return predictor_.FixedTime() +
+         predictor_.RegionsTime(eden_regions + heap.survivor, surviving, cards);
+}
+
+double Policy::GroupTime(const GroupCost& group) const {
+  return predictor_.RegionsTime(group.regions, Real(group.live_bytes), Real(group.cards));
+}
+
+// One more than the bytes need, since survivors and promotions each leave a region partly filled.
+uint64_t Policy::SpaceToCopy(uint64_t eden_regions, const Occupancy& heap,
+                             const GroupCost& group) const {
+  return 1 + RegionsFor(predictor_.SurvivingBytes(Bytes(eden_regions), Bytes(heap.survivor)) +
+                        Real(group.live_bytes));
+}
+
+uint64_t Policy::EdenTarget(const Occupancy& heap, const GroupCost& next_group) const {
+  const auto pause_time = [&](uint64_t eden) {
+    return PredictYoungTime(eden, heap) + GroupTime(next_group);
+  };
+  const uint64_t most = Excess(Percent(heap.committed, options_.max_young_percent), heap.survivor);
+  // It grows by steps, since a prediction is good only near what has been seen.
+  const uint64_t step =
+      last_eden_ == 0 ? Percent(heap.committed, kFirstEdenPercent) : 2 * last_eden_;
+  uint64_t eden =
+      Largest(std::min(most, step), [&](uint64_t n) { return pause_time(n) <= goal(); });
+
+  // Pauses may take only the goal out of each interval, so the mutators need time between them.
+  if (mutator_time_.mean() > 0) {
+    const double gap = Real(options_.pause_interval_ms - options_.max_pause_ms) * 1e6 *
+                       std::min(1.0, pause_time(eden) / goal());
+    eden = std::max(eden, RegionsFor(gap * allocated_bytes_.mean() / mutator_time_.mean()));
+  }
+  eden = std::max(eden, Excess(Percent(heap.committed, options_.min_young_percent), heap.survivor));
+
+  const uint64_t others = heap.used() - heap.eden;
+  const uint64_t available = heap.max - others;
+  const uint64_t reserve =
+      std::min(Percent(heap.committed, options_.reserve_percent), available / 2);
+  eden = std::min({eden, most, heap.committed - others});
+  return std::max<uint64_t>(1, Largest(eden, [&](uint64_t n) {
+                              return n + std::max(reserve, SpaceToCopy(n, heap, next_group)) <=
+                                     available;
+                            }));
+}
+
+// Refines when the cards would take more than their share of a pause, unless sweeps have shown
+// that the pause would have to scan most of them again.
+uint64_t Policy::RefinementInterval(const Occupancy& heap) const {
+  if (!options_.concurrent_refinement) return 0;
+  if (options_.refinement_pause_percent == 0) return 1;
+  const double cards = std::min(predictor_.DirtyCards(Bytes(eden_target_)) + refined_cards_.mean(),
+                                Real(CardIndexOf(Bytes(heap.old + heap.humongous))));
+  const double share = goal() * Real(options_.refinement_pause_percent) / 100;
+  const double rounds = predictor_.CardTime(cards) / share;
+  if (rounds <= 1 || refinement_yield_.mean() < 0.5) return 0;
+  return std::max<uint64_t>(1, static_cast<uint64_t>(Real(eden_target_) / rounds));
+}
+
+Policy::Allowance Policy::Allow(const Occupancy& heap, const GroupCost& next_group,
+                                bool may_start_marking) {
+  eden_target_ = EdenTarget(heap, next_group);
+  // A pause reclaims dead humongous objects, so it comes before the heap grows much for them, and
+  // before those that outlive it would call for marking.
+  uint64_t humongous = std::max(heap.committed - heap.used(), heap.committed / 4);
+  if (may_start_marking) {
+    const uint64_t headroom = Excess(MarkingThresholdBytes(heap), Bytes(heap.old + heap.humongous));
+    const double survival = std::clamp(humongous_survival_.high(), 0.01, 1.0);
+    humongous = std::min(humongous, RegionsFor(Real(headroom) / survival));
+  }
+  return {.eden = eden_target_,
+          .humongous = humongous,
+          .spare = SpaceToCopy(eden_target_, heap, next_group),
+          .refine_every = RefinementInterval(heap)};
+}
+
+// Adapted, it leaves room for what is tenured while marking runs and until the first mixed pause,
+// and for an eden that is not uselessly small.
+uint64_t Policy::MarkingThresholdBytes(const Occupancy& heap) const {
+  const uint64_t capacity = Bytes(heap.committed);
+  if (!options_.adaptive_ihop || marking_time_.samples() < kCyclesBeforeAdapting ||
+      mutator_time_.mean() <= 0) {
+    return Percent(capacity, options_.initiating_occupancy_percent);
+  }
+  const double pauses = marking_time_.high() / (mutator_time_.mean() + pause_time_.mean()) + 2;
+  const uint64_t needed = RegionsFor(pauses * tenured_bytes_.high()) +
+                          std::min(eden_target_, heap.committed / 8) +
+                          Percent(heap.committed, options_.reserve_percent);
+  return Excess(capacity, Bytes(needed));
+}
+
+bool Policy::WantsMarking(const Occupancy& heap, uint64_t pending_bytes) const {
+  return Bytes(heap.old + heap.humongous) + pending_bytes > MarkingThresholdBytes(heap);
+}
+
+bool Policy::WantsSoftCleared(const Occupancy& heap) const {
+  return live_bytes_ > Percent(Bytes(heap.max), kClearSoftPercent);
+}
+
+std::vector<uint64_t> Policy::GroupCandidates(std::span<const uint64_t> live_bytes,
+                                              const Occupancy& heap, bool urgent) const {
+  const uint64_t live_limit = Percent(options_.region_bytes, options_.mixed_live_threshold_percent);
+  uint64_t count = std::ranges::lower_bound(live_bytes, live_limit) - live_bytes.begin();
+  // Mixed pauses stop once the garbage that is left is within the allowed waste.
+  uint64_t waste = urgent ? 0 : Percent(Bytes(heap.committed), options_.heap_waste_percent);
+  while (count > 0 && options_.region_bytes - live_bytes[count - 1] <= waste) {
+    waste -= options_.region_bytes - live_bytes[--count];
+  }
+
+  // A group must fit in half a pause, and in half the reserve.
+  const uint64_t most_regions =
+      (count + options_.mixed_count_target - 1) / options_.mixed_count_target;
+  const uint64_t most_live = Percent(Bytes(heap.committed), options_.reserve_percent) / 2;
+  std::vector<uint64_t> sizes;
+  GroupCost group;
+  for (const uint64_t live : live_bytes.first(count)) {
+    group = {group.regions + 1, group.live_bytes + live};
+    if (sizes.empty() || group.regions > most_regions || group.live_bytes > most_live ||
+        GroupTime(group) > goal() / 4) {
+      sizes.push_back(0);
+      group = {1, live};
+    }
+    ++sizes.back();
+  }
+  return sizes;
+}
+
+double Policy::Efficiency(const GroupCost& group) const {
+  return Real(Bytes(group.regions) - group.live_bytes) / (1 + GroupTime(group));
+}
+
+uint64_t Policy::GroupsToCollect(std::span<const GroupCost> groups, const Occupancy& heap) const {
+  const double young_time = PredictYoungTime(heap.eden, heap);
+  GroupCost total;
+  uint64_t count = 0;
+  for (const GroupCost& group : groups) {
+    total = {total.regions + group.regions, total.live_bytes + group.live_bytes,
+             total.cards + group.cards};
+    if (young_time + GroupTime(total) > goal() ||
+        total.regions > Percent(heap.committed, kMixedRegionsPercent) ||
+        SpaceToCopy(heap.eden, heap, total) > heap.max - heap.used()) {
+      break;
+    }
+    ++count;
+  }
+  return std::max<uint64_t>(1, count);
+}
+
+// Grows when pauses take more of the time than GCTimeRatio allows; a heap that is far below its
+// limit is allowed less.
+uint64_t Policy::GrownSize(const Occupancy& heap) const {
+  const double allowed = std::max(0.01, std::min(1.0, 2 * Real(heap.committed) / Real(heap.max)) /
+                                            Real(1 + options_.gc_time_ratio));
+  if (pause_time_.mean() <= allowed * (pause_time_.mean() + mutator_time_.mean())) {
+    return heap.committed;
+  }
+  return std::min(heap.max, heap.committed + 1 + heap.committed / 4);
+}
+
+uint64_t Policy::SizeForLiveData(const Occupancy& heap) const {
+  const auto with_free = [&](uint64_t percent) {
+    const uint64_t tenured = heap.used() - heap.eden;
+    return percent >= 100 ? heap.max
+                          : std::min(heap.max, (tenured * 100 + 99 - percent) / (100 - percent));
+  };
+  const uint64_t size = std::clamp(heap.committed, with_free(options_.min_heap_free_percent),
+                                   with_free(options_.max_heap_free_percent));
+  return std::max(size, options_.min_heap_bytes / options_.region_bytes);
+}
+
+}  // namespace tenure::fast::inline TENURE_BUILD

@@ -1,0 +1,127 @@
+// G1's decisions: how large eden may grow, when objects are tenured, when marking starts, which old
+// regions are worth collecting, and how large the heap is. It sees only numbers and is told the
+// time, so it is tested without a heap.
+
+#ifndef TENURE_FAST_G1_POLICY_H_
+#define TENURE_FAST_G1_POLICY_H_
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "tenure/fast/g1/predictor.h"
+#include "tenure/spec/header.h"
+#include "tenure/spec/options.h"
+
+namespace tenure::fast::inline TENURE_BUILD {
+
+// In regions.
+struct Occupancy {
+  uint64_t used() const { return eden + survivor + old + humongous; }
+
+  uint64_t max = 0;
+  uint64_t committed = 0;
+  uint64_t eden = 0;
+  uint64_t survivor = 0;
+  uint64_t old = 0;
+  uint64_t humongous = 0;
+};
+
+// Old regions that are collected together.
+struct GroupCost {
+  uint64_t regions = 0;
+  uint64_t live_bytes = 0;
+  uint64_t cards = 0;
+};
+
+class Policy {
+ public:
+  // What the mutators may do before the next evacuation pause. In regions.
+  struct Allowance {
+    uint64_t eden = 1;
+    uint64_t humongous = 0;     // More than there are now.
+    uint64_t spare = 0;         // To be left for the pause to copy into.
+    uint64_t refine_every = 0;  // Of eden; 0 for never.
+  };
+
+  struct Evacuation {
+    PauseSample sample;
+    Duration end = {};
+    bool for_allocation = true;
+    // In the survivor regions now, by the age that they had before.
+    std::array<uint64_t, header::Age::kMax + 1> survivor_bytes_by_age = {};
+    uint64_t promoted_bytes = 0;
+    uint64_t humongous_allocated = 0;  // Regions, since the last such pause.
+    uint64_t humongous_reclaimed = 0;
+    uint64_t refined_cards = 0;
+    uint64_t refined_clean_cards = 0;
+  };
+
+  // `options` are resolved, and outlive the policy.
+  explicit Policy(const Options& options);
+
+  void RecordEvacuation(const Evacuation& pause);
+  void RecordCycle(Duration marking_time) {
+    marking_time_.Add(static_cast<double>(marking_time.count()));
+  }
+  void RecordLiveBytes(uint64_t bytes) { live_bytes_ = bytes; }
+
+  // `next_group` is what the next pause takes besides the young regions. Unless
+  // `may_start_marking`, there is no point in a pause just to start a cycle.
+  Allowance Allow(const Occupancy& heap, const GroupCost& next_group, bool may_start_marking);
+  uint64_t tenuring_threshold() const { return tenuring_threshold_; }
+  uint64_t survivor_limit() const;
+  double PredictYoungTime(uint64_t eden_regions, const Occupancy& heap) const;
+
+  uint64_t MarkingThresholdBytes(const Occupancy& heap) const;
+  // `pending_bytes` are about to be allocated in old.
+  bool WantsMarking(const Occupancy& heap, uint64_t pending_bytes) const;
+  // Soft references go when the heap is so full that it would soon need full collections.
+  bool WantsSoftCleared(const Occupancy& heap) const;
+
+  // Given each old region's live bytes, in rising order, the sizes of the groups to make of the
+  // first ones. Unless `urgent`, the last few are left out if they hold little garbage.
+  std::vector<uint64_t> GroupCandidates(std::span<const uint64_t> live_bytes, const Occupancy& heap,
+                                        bool urgent) const;
+  // Garbage for each nanosecond that it takes to collect.
+  double Efficiency(const GroupCost& group) const;
+  // How many of `groups`, from the front, a mixed pause takes: at least one.
+  uint64_t GroupsToCollect(std::span<const GroupCost> groups, const Occupancy& heap) const;
+
+  // How many regions to have committed: after an evacuation, and once what is live is known.
+  uint64_t GrownSize(const Occupancy& heap) const;
+  uint64_t SizeForLiveData(const Occupancy& heap) const;
+
+ private:
+  double goal() const { return static_cast<double>(options_.max_pause_ms) * 1e6; }
+  uint64_t Bytes(uint64_t regions) const { return regions * options_.region_bytes; }
+  uint64_t RegionsFor(double bytes) const;
+  double GroupTime(const GroupCost& group) const;
+  uint64_t SpaceToCopy(uint64_t eden_regions, const Occupancy& heap, const GroupCost& group) const;
+  uint64_t EdenTarget(const Occupancy& heap, const GroupCost& next_group) const;
+  uint64_t RefinementInterval(const Occupancy& heap) const;
+  void ChooseTenuringThreshold(const Evacuation& pause);
+
+  const Options& options_;
+  Predictor predictor_;
+  uint64_t eden_target_ = 0;
+  uint64_t last_eden_ = 0;
+  uint64_t tenuring_threshold_;
+  uint64_t live_bytes_ = 0;
+
+  Duration last_pause_end_ = {};
+  // Rates are totals over totals, so that a short interval counts for little.
+  DecayingAverage mutator_time_{0};
+  DecayingAverage pause_time_{0};
+  DecayingAverage allocated_bytes_{0};
+  DecayingAverage tenured_bytes_{0};
+  DecayingAverage marking_time_{0};
+  DecayingAverage humongous_survival_{1};
+  DecayingAverage refined_cards_{0};
+  DecayingAverage refinement_yield_{1};
+};
+
+}  // namespace tenure::fast::inline TENURE_BUILD
+
+#endif  // TENURE_FAST_G1_POLICY_H_

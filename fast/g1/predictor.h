@@ -1,0 +1,79 @@
+#ifndef TENURE_FAST_G1_PREDICTOR_H_
+#define TENURE_FAST_G1_PREDICTOR_H_
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+
+#include "tenure/fast/sync/build.h"
+#include "tenure/spec/events.h"
+
+namespace tenure::fast::inline TENURE_BUILD {
+
+// An average that forgets. The first sample replaces the guess that it starts with.
+class DecayingAverage {
+ public:
+  explicit DecayingAverage(double guess) : mean_(guess) {}
+
+  void Add(double sample) {
+    const double weight = samples_++ == 0 ? 1 : kWeight;
+    const double difference = sample - mean_;
+    mean_ += weight * difference;
+    variance_ = (1 - weight) * (variance_ + weight * difference * difference);
+  }
+
+  uint64_t samples() const { return samples_; }
+  double mean() const { return mean_; }
+  // For costs: errs on the high side, by more when samples disagree.
+  double high() const { return mean_ + std::sqrt(variance_); }
+
+ private:
+  static constexpr double kWeight = 0.3;
+
+  double mean_;
+  double variance_ = 0;
+  uint64_t samples_ = 0;
+};
+
+// What one evacuation pause met and took.
+struct PauseSample {
+  uint64_t eden_bytes = 0;
+  uint64_t eden_survived_bytes = 0;
+  uint64_t survivor_bytes = 0;
+  uint64_t survivor_survived_bytes = 0;
+  uint64_t old_copied_bytes = 0;
+  uint64_t regions = 0;  // Freed.
+  uint64_t cards = 0;
+  bool mixed = false;
+
+  Duration card_time = {};
+  Duration copy_time = {};
+  Duration region_time = {};
+  Duration total_time = {};
+};
+
+// Learns what pauses cost. Times are in nanoseconds.
+class Predictor {
+ public:
+  void Record(const PauseSample& sample);
+
+  double SurvivingBytes(uint64_t eden_bytes, uint64_t survivor_bytes) const;
+  double DirtyCards(uint64_t eden_bytes) const;
+  double CardTime(double cards) const { return cards * time_per_card_.high(); }
+  // For evacuating regions that hold this much, and that this many cards refer into.
+  double RegionsTime(uint64_t regions, double live_bytes, double cards) const;
+  double FixedTime() const { return fixed_time_.high(); }
+
+ private:
+  DecayingAverage time_per_byte_{1};
+  DecayingAverage time_per_card_{200};
+  DecayingAverage time_per_region_{500};
+  DecayingAverage fixed_time_{50'000};
+  DecayingAverage eden_survival_{1};
+  DecayingAverage survivor_survival_{1};
+  DecayingAverage cards_per_eden_byte_{0};
+};
+
+}  // namespace tenure::fast::inline TENURE_BUILD
+
+#endif  // TENURE_FAST_G1_PREDICTOR_H_

@@ -1,0 +1,121 @@
+#include "tenure/fast/mark/marker.h"
+
+#include <algorithm>
+
+#include "tenure/fast/mark/mark_worker.h"
+
+namespace tenure::fast::inline TENURE_BUILD {
+
+Marker::Marker(Space& space, SatbQueue& satb)
+    : space_(space),
+      satb_(satb),
+      pool_(space.options().mark_stack_entries),
+      states_(std::max(space.options().parallel_threads, space.options().concurrent_threads)) {}
+
+void Marker::Start(std::span<uint64_t* const> roots, bool clear_soft) {
+  clear_soft_ = clear_soft;
+  space_.objects().WithWord([&]<class Word>() {
+    Budget budget;
+    MarkWorker<Word> worker(*this, 0, /*shared=*/false, budget);
+    for (const uint64_t* root : roots) worker.Reach(space_.objects().Decode(*root));
+    worker.Quit(true);
+  });
+}
+
+void Marker::AddRootRegion(const Region& region) { AddRootRange({region.bottom, region.top}); }
+
+bool Marker::Run(Goal goal, Gang& gang, uint32_t workers, Budget& budget) {
+  TENURE_ASSERT(goal == Goal::kRootRegions || !has_root_regions());
+  Atomic<bool> finished(true);
+  gang.Run(workers, [&](uint32_t index) {
+    space_.objects().WithWord([&]<class Word>() {
+      MarkWorker<Word> worker(*this, index, workers > 1, budget);
+      const bool done = goal == Goal::kRootRegions ? worker.ScanRootRegions() : worker.Trace();
+      if (!done) finished.Store(false, kRelaxed);
+    });
+  });
+  return finished.Load(kRelaxed);
+}
+
+void Marker::TraceFrom(std::vector<Offset>& objects, const std::vector<Offset>& slots,
+                       WaitingEphemerons& waiting) {
+  space_.objects().WithWord([&]<class Word>() {
+    Budget budget;
+    MarkWorker<Word> worker(*this, 0, /*shared=*/false, budget,
+                            waiting.empty() ? nullptr : &waiting);
+    for (const Offset object : objects) worker.Reach(object);
+    for (const Offset slot : slots) worker.Reach(space_.objects().Target<Word>(slot));
+    worker.Trace();
+  });
+}
+
+Offset Marker::Resolve(Offset object) const {
+  const bool live =
+      object >= space_.RegionOf(object).top_at_mark_start || space_.bitmap().IsMarked(object);
+  return live ? object : 0;
+}
+
+uint64_t Marker::MarkedBytes(const Region& region) const {
+  // What was counted in a region that has been reclaimed since no longer applies.
+  if (region.top_at_mark_start == region.bottom) return 0;
+  uint64_t bytes = 0;
+  for (const WorkerState& state : states_) {
+    if (!state.marked_bytes.empty()) bytes += state.marked_bytes[region.index];
+  }
+  return bytes;
+}
+
+void Marker::Reset() {
+  pool_.Clear();
+  for (WorkerState& state : states_) state = {};
+  root_ranges_.clear();
+  overflows_.clear();
+  while (!satb_.Take().empty()) {
+  }
+}
+
+void Marker::AddRootRange(Window range) {
+  const Lock lock(mutex_);
+  root_ranges_.push_back(range);
+}
+
+std::optional<Window> Marker::TakeRootRange() {
+  const Lock lock(mutex_);
+  if (root_ranges_.empty()) return std::nullopt;
+  const Window range = root_ranges_.back();
+  root_ranges_.pop_back();
+  return range;
+}
+
+void Marker::AddOverflow(Window range) {
+  const Lock lock(mutex_);
+  Window& known = overflows_.try_emplace(space_.RegionOf(range.begin).index, range).first->second;
+  known = {std::min(known.begin, range.begin), std::max(known.end, range.end)};
+}
+
+std::optional<Window> Marker::TakeOverflow() {
+  const Lock lock(mutex_);
+  if (overflows_.empty()) return std::nullopt;
+  return overflows_.extract(overflows_.begin()).mapped();
+}
+
+void Marker::ForEachGrey(const std::function<void(Offset)>& visit) const {
+  const Objects& objects = space_.objects();
+  for (const Offset object : pool_.entries()) {
+    if (object < space_.RegionOf(object).top_at_mark_start) visit(object);
+  }
+  for (const Slice& slice : pool_.slices()) visit(slice.object);
+  for (const Window& range : root_ranges_) {
+    for (Offset at = range.begin; at < range.end; at += objects.SizeOf(objects.Header(at))) {
+      visit(at);
+    }
+  }
+  for (const auto& [region, range] : overflows_) {
+    for (Offset at = range.begin; (at = space_.bitmap().NextMarked(at, range.end)) < range.end;
+         at += kGranuleBytes) {
+      visit(at);
+    }
+  }
+}
+
+}  // namespace tenure::fast::inline TENURE_BUILD
