@@ -1,0 +1,53 @@
+// The theorems about spec/barriers.h. BUILD.bazel also runs these same tests on edited copies of
+// the header, where they must fail.
+
+#include <gtest/gtest.h>
+
+#include <string>
+
+#include "tenure/spec/proofs/cards.h"
+#include "tenure/spec/proofs/engine/induction.h"
+#include "tenure/spec/proofs/engine/search.h"
+#include "tenure/spec/proofs/marking.h"
+#include "tenure/spec/proofs/scenario.h"
+
+namespace tenure::proofs {
+namespace {
+
+std::string Describe(const MarkingModel& model, const Execution& execution) {
+  return execution.ToString() + ToScenario(model, execution);
+}
+
+std::string Describe(const CardModel& /*model*/, const Execution& execution) {
+  return execution.ToString();
+}
+
+// A failed obligation may start from a state that no execution reaches, so look for one that does:
+// with the operation at fault, and Load to take hold of the object that is lost.
+template <class M>
+testing::AssertionResult IsProved() {
+  const M model;
+  const std::optional<Obligation> obligation = FindUnprovedObligation(model);
+  if (!obligation) return testing::AssertionSuccess();
+
+  Scope scope = {.mutators = 1, .objects = 2, .slots = 1};
+  if (const std::optional<Operation> operation = model.OperationOf(obligation->step)) {
+    scope = scope.Only({Operation::kLoad, *operation});
+    if (*operation == Operation::kCopy) scope.slots = 2;
+  }
+  const M small(scope);
+  for (const size_t steps : {10, 16}) {
+    if (const std::optional<Execution> execution = FindViolation(small, steps)) {
+      return testing::AssertionFailure() << obligation->failure << "\nCounterexample:\n"
+                                         << Describe(small, *execution);
+    }
+  }
+  return testing::AssertionFailure() << obligation->failure << "\nNo short execution goes wrong.";
+}
+
+TEST(Barriers, KeepTheSnapshot) { EXPECT_TRUE(IsProved<MarkingModel>()); }
+
+TEST(Barriers, RememberCrossRegionReferences) { EXPECT_TRUE(IsProved<CardModel>()); }
+
+}  // namespace
+}  // namespace tenure::proofs

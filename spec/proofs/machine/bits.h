@@ -1,0 +1,55 @@
+// An unsigned integer whose value is a Z3 bit-vector, for instantiating the shipped templates.
+
+#ifndef TENURE_SPEC_PROOFS_MACHINE_BITS_H_
+#define TENURE_SPEC_PROOFS_MACHINE_BITS_H_
+
+#include <cstdint>
+#include <string>
+#include <utility>
+
+#include "tenure/spec/proofs/engine/logic.h"
+
+namespace tenure::proofs {
+
+template <unsigned kWidth>
+class Bits {
+ public:
+  // Implicit, as between the integer types that this stands in for.
+  Bits(uint64_t value) : term_(Z3().bv_val(value, kWidth)) {}  // NOLINT(*-explicit-*)
+  explicit Bits(Term term) : term_(std::move(term)) {}
+  // As static_cast does.
+  template <unsigned kOther>
+  explicit Bits(const Bits<kOther>& other)
+      : term_(kOther < kWidth ? z3::zext(other.term(), kWidth - kOther)
+                              : other.term().extract(kWidth - 1, 0)) {}
+
+  static Bits Unknown(const std::string& name) { return Bits(Z3().bv_const(name.c_str(), kWidth)); }
+
+  const Term& term() const { return term_; }
+
+  friend Bits operator~(const Bits& a) { return Bits(~a.term_); }
+  friend Bits operator+(const Bits& a, const Bits& b) { return Bits(a.term_ + b.term_); }
+  friend Bits operator-(const Bits& a, const Bits& b) { return Bits(a.term_ - b.term_); }
+  friend Bits operator*(const Bits& a, const Bits& b) { return Bits(a.term_ * b.term_); }
+  friend Bits operator&(const Bits& a, const Bits& b) { return Bits(a.term_ & b.term_); }
+  friend Bits operator|(const Bits& a, const Bits& b) { return Bits(a.term_ | b.term_); }
+  friend Bits operator^(const Bits& a, const Bits& b) { return Bits(a.term_ ^ b.term_); }
+  friend Bits operator<<(const Bits& a, const Bits& b) { return Bits(z3::shl(a.term_, b.term_)); }
+  friend Bits operator>>(const Bits& a, const Bits& b) { return Bits(z3::lshr(a.term_, b.term_)); }
+
+  friend Term operator==(const Bits& a, const Bits& b) { return a.term_ == b.term_; }
+  friend Term operator!=(const Bits& a, const Bits& b) { return a.term_ != b.term_; }
+  friend Term operator<(const Bits& a, const Bits& b) { return z3::ult(a.term_, b.term_); }
+  friend Term operator<=(const Bits& a, const Bits& b) { return z3::ule(a.term_, b.term_); }
+  friend Term operator>(const Bits& a, const Bits& b) { return b < a; }
+  friend Term operator>=(const Bits& a, const Bits& b) { return b <= a; }
+
+ private:
+  Term term_;
+};
+
+using Word = Bits<64>;
+
+}  // namespace tenure::proofs
+
+#endif  // TENURE_SPEC_PROOFS_MACHINE_BITS_H_
