@@ -1,0 +1,126 @@
+// Does one line to the collector and to the model, and compares what the two give back.
+//
+// A pause may come inside any call that is a safepoint, so the model changes only after the call.
+// Inside `together`, other lines may run during any call at all, so nothing here keeps a reference
+// into the model's tables across one.
+
+#ifndef TENURE_PROPS_ORACLE_INTERPRETER_H_
+#define TENURE_PROPS_ORACLE_INTERPRETER_H_
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <tuple>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/functional/function_ref.h"
+#include "props/oracle/judge.h"
+#include "props/oracle/model.h"
+
+namespace tenure::props {
+
+// What the interpreters of one run share.
+struct Stage {
+  using ShapeKey = std::tuple<uint32_t, uint32_t, uint32_t, uint32_t, ObjectKind>;
+
+  const Scenario& scenario;
+  const Target& target;
+  Subject& subject;
+  Model& model;
+  Judge& judge;
+  Tally& tally;
+  absl::flat_hash_map<ShapeKey, TypeId> types = {};
+  uint64_t patterns = 0;
+};
+
+// One for each attached mutator.
+class Interpreter {
+ public:
+  explicit Interpreter(Stage& stage);
+
+  Actor& actor() { return *actor_; }
+
+  // Any line but those that change thread or listen.
+  void Execute(const Op& op);
+  // Stops the world and judges the heap.
+  void Inspect();
+
+ private:
+  // allocation.cc
+  void New(const Op& op);
+  void ExpectOom(const Op& op);
+  void Clone(Name to, Name from);
+  void NewReference(ObjectKind kind, const Op& op);
+  void Churn(uint64_t bytes);
+  void Sample(uint64_t every);
+  std::optional<TypeId> TypeOf(const Shape& shape);
+  // Runs `allocate` and judges the result. Gives the new object's word, or null.
+  RawWord Attempt(Blueprint blueprint, absl::FunctionRef<RawWord()> allocate);
+  // Enters what Attempt gave in the model, as the value of `name`.
+  Word Adopt(Name name, Record record);
+
+  // objects.cc
+  bool AccessObject(const Op& op);
+  void Load(Name to, Place place);
+  void Store(Place place, Name value);
+  void Swap(Name to, Place place, Name value);
+  void Cas(Place place, Name expected, Name desired);
+  void Copy(Place from, Place to, uint64_t count);
+  void Fill(Place first, uint64_t count, Name value);
+  void Read(Name name);
+  void CheckPayload(Name name);
+  void Rewrite(Name name);
+  void Hash(Name name);
+  void SetBits(Name name, uint64_t bits);
+  void SetImmediate(Name to, RawWord bits, uint64_t tag);
+
+  // references.cc
+  bool AccessReference(const Op& op);
+  void Get(Name to, Name reference);
+  void Key(Name to, Name ephemeron);
+  void ExpectCleared(Name reference, bool cleared);
+  void Take(Name to, std::deque<Word>& queue, RawWord taken);
+  void RegisterFinalizer(Name name);
+  void NewPin(Name pin, Name object);
+  bool HoldsPin(Name pin);
+  void Unpin(Name pin);
+  void NewWeak(Name weak, Name value);
+  bool HoldsWeak(Name weak);
+  void ReleaseWeak(WeakId weak);
+  void Track(Name name);
+  void ReleaseClearedTrackers();
+
+  // interpreter.cc
+  bool Steer(const Op& op);
+  void Collect(Collection collection);
+  bool Expect(const Op& op);
+  void ExpectUsedBelow(uint64_t limit);
+  void Require(bool holds, absl::FunctionRef<std::string()> otherwise);
+
+  void Violate(Property property, std::string message);
+
+  // Each of these gives nothing if the line cannot go on, having dealt with it.
+  Word ObjectIn(Name name);
+  std::optional<std::span<Word>> SlotsAt(Place first, uint64_t count);
+  void Invalid(const std::string& cause);
+  void Skip();
+
+  // The collector gave `seen` where the model has `expected`.
+  void Compare(RawWord seen, Word expected);
+  // The same, for a value that the collector has put in `to`.
+  void Receive(Name to, RawWord seen, Word expected);
+  const std::string& Spelling(Name name) const { return stage_.scenario.names[name]; }
+
+  Stage& stage_;
+  Model& model_;
+  Judge& judge_;
+  const Op* op_ = nullptr;
+  std::optional<std::pair<RawWord, uint64_t>> sample_;
+  std::unique_ptr<Actor> actor_;
+};
+
+}  // namespace tenure::props
+
+#endif  // TENURE_PROPS_ORACLE_INTERPRETER_H_

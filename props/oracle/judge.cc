@@ -1,0 +1,154 @@
+#include "props/oracle/judge.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_format.h"
+#include "props/scheduler/scheduler.h"
+
+namespace tenure::props {
+namespace {
+
+// No operation needs nearly so many.
+constexpr size_t kMostPausesWithoutProgress = 500;
+
+bool LeavesGraphAlone(OpKind kind) {
+  using enum OpKind;
+  static constexpr std::array kQuiet = {kGc,   kMark,    kMarkStep, kRefine,
+                                        kPoll, kInspect, kRepeat,   kEnd};
+  return std::ranges::count(kQuiet, kind) > 0;
+}
+
+}  // namespace
+
+Judge::Judge(Model& model, const Target& target, const RunConfig& config, Tally& tally)
+    : model_(model),
+      target_(target),
+      config_(config),
+      tally_(tally),
+      pulse_(*config.pulse),
+      walk_(model, target.has_regions) {}
+
+void Judge::BeginLine(const Op& op) {
+  ResumeLine(op);
+  NoteProgress();
+  ++tally_.checks[Property::kProgress];
+  quiet_line_ = !lines_overlap_ && LeavesGraphAlone(op.kind);
+  if (!quiet_line_) quiet_cycles_ = 0;
+}
+
+void Judge::Beat() {
+  pulse_.Beat();
+  props::NoteProgress();
+}
+
+void Judge::NoteProgress() {
+  Beat();
+  pauses_without_progress_.clear();
+}
+
+void Judge::OnPause(PauseKind kind, Cause cause, const View& view) {
+  if (adjourned_ || stopped()) return;
+  ++tally_.pauses;
+  Beat();
+  Examine(view, DemandsOf(kind, cause), NameOf(kind));
+  if (kind == PauseKind::kFull) ++full_collections_;
+  if (cause == Cause::kLastResort && !stopped()) {
+    last_resorts_.emplace_back(walk_.visits(), RegionBytes());
+  }
+
+  pauses_without_progress_.push_back(kind);
+  if (pauses_without_progress_.size() <= kMostPausesWithoutProgress) return;
+  std::string trace;
+  for (const PauseKind recent : std::span(pauses_without_progress_).last(6)) {
+    absl::StrAppendFormat(&trace, "\n  Pause %s", NameOf(recent));
+  }
+  Violate(Property::kProgress,
+          absl::StrFormat("livelock: %d pauses have not ended one operation. The last ones:%s",
+                          kMostPausesWithoutProgress, trace));
+}
+
+Demands Judge::DemandsOf(PauseKind kind, Cause cause) {
+  using enum Demands::Soft;
+  if (kind == PauseKind::kFull) {
+    const Demands::Soft soft = cause == Cause::kLastResort  ? kCleared
+                               : cause == Cause::kRequested ? kKept
+                                                            : kFree;
+    return {.thorough = true, .soft = soft, .survivors_old = true};
+  }
+  if (kind == PauseKind::kConcurrentStart && quiet_line_) ++quiet_cycles_;
+  // By then every object was old when the cycle began, so its marking is exact.
+  return {.thorough = kind == PauseKind::kRemark &&
+                      quiet_cycles_ >= subject_->options().max_tenuring_threshold + 2};
+}
+
+void Judge::Examine(const View& view, Demands demands, std::string_view pause) {
+  if (stopped()) return;
+  if (Finding finding = CheckProperties(view, demands)) {
+    const std::string when =
+        pause.empty() ? "with the world stopped" : absl::StrFormat("after Pause %s", pause);
+    Violate(finding->property, when + ", " + finding->message);
+    return;
+  }
+  model_.graph.Sweep([&](Word object) { return !walk_.Reached(object); });
+}
+
+Finding Judge::CheckProperties(const View& view, Demands demands) {
+  ++tally_.checks[Property::kSafety];
+  if (Finding finding = walk_.Run(view)) return finding;
+
+  const bool decided = DecidedAnything(walk_);
+  if (decided) ++tally_.checks[Property::kReferences];
+  if (demands.thorough) ++tally_.checks[Property::kCompleteness];
+  if (decided || demands.thorough) {
+    if (Finding finding = JudgeDecisions(model_, walk_, view, demands)) return finding;
+  }
+
+  if (!config_.verify || !target_.has_verifier) return {};
+  ++tally_.checks[Property::kMetadata];
+  const std::optional<Error> error = view.Verify();
+  if (!error) return {};
+  return Violation{Property::kMetadata, "the collector's verifier says: " + error->message};
+}
+
+uint64_t Judge::RegionBytes() const {
+  return target_.has_regions ? subject_->options().region_bytes : 0;
+}
+
+void Judge::OnRefusal(uint64_t size, Attempt attempt) {
+  ++tally_.checks[Property::kHonestRefusal];
+  const uint64_t limit = subject_->options().max_heap_bytes;
+  if (!Occupancy({}, RegionBytes()).MustFit(size, limit)) return;
+  const auto resorts = std::span(last_resorts_).subspan(attempt.last_resorts);
+  if (resorts.empty()) {
+    Violate(Property::kHonestRefusal,
+            absl::StrFormat("%d bytes were refused without a last-resort collection", size));
+    return;
+  }
+  // Once the system has refused memory, the heap is only as large as what it has.
+  const Stats stats = subject_->stats();
+  const bool starved = stats.events[Event::kCommitFailed] > 0;
+  const uint64_t capacity = starved ? stats.usage.committed : limit;
+  const auto fits = [&](const Occupancy& after) { return after.MustFit(size, capacity, starved); };
+  if (!std::ranges::all_of(resorts, fits)) return;
+  Violate(Property::kHonestRefusal,
+          absl::StrFormat("%d bytes were refused, and they fit: the heap has %d bytes, and %s",
+                          size, capacity, resorts.back().Describe()));
+}
+
+void Judge::Violate(Property property, std::string message) {
+  Stop({.outcome = Outcome::kViolated, .property = property, .message = std::move(message)});
+}
+
+void Judge::Reject(std::string message) {
+  Stop({.outcome = Outcome::kBadInput, .message = std::move(message)});
+}
+
+void Judge::Stop(Verdict verdict) {
+  if (stopped()) return;
+  verdict_ = std::move(verdict);
+  verdict_.line = pulse_.line.load(std::memory_order_relaxed);
+  if (verdict_.outcome == Outcome::kViolated && config_.on_violation)
+    config_.on_violation(verdict_);
+}
+
+}  // namespace tenure::props

@@ -1,0 +1,30 @@
+// The oracle runs a scenario on a collector and on the model side by side. docs/checking.md says
+// what it demands.
+
+#ifndef TENURE_PROPS_ORACLE_ORACLE_H_
+#define TENURE_PROPS_ORACLE_ORACLE_H_
+
+#include <functional>
+
+#include "props/oracle/verdict.h"
+#include "props/scenario/scenario.h"
+#include "props/subject/subject.h"
+
+namespace tenure::props {
+
+struct RunConfig {
+  // Whether to ask the collector's own verifier.
+  bool verify = true;
+  Pulse* pulse = nullptr;
+  // Called at once, perhaps inside a pause. A damaged heap may not survive going on, so a process
+  // that exists for this run ends here.
+  std::function<void(const Verdict&)> on_violation;
+};
+
+// In this process, which a broken collector may take with it; see props/check/isolation.h.
+// Adds what it did to `tally`.
+Verdict RunScenario(const Scenario& scenario, const Target& target, RunConfig config, Tally& tally);
+
+}  // namespace tenure::props
+
+#endif  // TENURE_PROPS_ORACLE_ORACLE_H_

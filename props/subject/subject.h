@@ -1,0 +1,193 @@
+// A collector as the oracle drives it: one type-erased interface, in which the oracle names roots
+// by number and never holds a reference itself. Operations mean what they do in spec/collector.h,
+// but an object's slots are numbered 0, 1, 2 ... through its fixed fields and then its tail, and
+// its payload bytes likewise.
+
+#ifndef TENURE_PROPS_SUBJECT_SUBJECT_H_
+#define TENURE_PROPS_SUBJECT_SUBJECT_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "props/scenario/features.h"
+#include "props/scenario/scenario.h"
+#include "tenure/spec/collector.h"
+
+namespace tenure::props {
+
+// A value as the collector has it: null, an immediate or a reference. An object's word changes
+// only in a pause.
+using RawWord = uint64_t;
+
+// Root kNull is always null, and what is put there is let go.
+using Root = Name;
+// Pins, weak handles and queues are numbered by the oracle. Queue 0 is none.
+using PinId = uint32_t;
+using WeakId = uint32_t;
+using QueueNumber = uint32_t;
+// Shapes are numbered from 0 as they are added.
+using TypeId = uint32_t;
+
+struct Blueprint {
+  friend bool operator==(const Blueprint&, const Blueprint&) = default;
+
+  TypeId type = 0;
+  uint64_t length = 0;
+};
+
+struct Place {
+  Root object;
+  uint64_t slot;
+};
+
+// Given each stretch of a payload in turn, with the number of bytes before it.
+using PayloadVisitor = absl::FunctionRef<void(std::span<std::byte>, uint64_t)>;
+
+// One object in a stopped heap.
+struct Sighting {
+  RawWord word = 0;
+  Blueprint blueprint;
+  uint64_t size = 0;
+  uint64_t offset = 0;  // In the heap. Meaningful if the heap has regions.
+  const std::byte* address = nullptr;
+  uint32_t hash = 0;  // 0 until it is first taken.
+  bool old = true;
+};
+
+// A stopped heap. Looking never marks, heals or moves anything.
+class View {
+ public:
+  virtual RawWord PeekRoot(Root root) const = 0;
+  virtual RawWord PeekPin(PinId pin) const = 0;
+  virtual RawWord PeekWeak(WeakId weak) const = 0;
+  virtual std::vector<RawWord> DueFinalizers() const = 0;
+  virtual std::vector<RawWord> Enqueued(QueueNumber queue) const = 0;
+
+  // Safe for any word. Gives nothing for an object that has been reclaimed or found dead.
+  virtual std::optional<Sighting> Find(RawWord word) const = 0;
+  // A reference object's slots start with the collector's, numbered as in spec/layout.h.
+  virtual void PeekSlots(const Sighting& object, std::span<RawWord> slots) const = 0;
+  virtual void VisitPayload(const Sighting& object, PayloadVisitor visit) const = 0;
+  virtual void ForEachObject(absl::FunctionRef<void(const Sighting&)> visit) const = 0;
+
+  // The collector's own check of its metadata.
+  virtual std::optional<Error> Verify() const = 0;
+
+ protected:
+  ~View() = default;
+};
+
+// What a mutator can ask of an object besides its slots and payload.
+struct Description {
+  Blueprint blueprint;
+  uint32_t runtime_bits = 0;
+};
+
+// One attached mutator. An operation with a root `to` puts its result there and returns its word.
+class Actor {
+ public:
+  // Detaches, from inside the heap. Roots that were its locals become handles.
+  virtual ~Actor() = default;
+
+  virtual RawWord Allocate(Root to, Blueprint blueprint) = 0;
+  virtual RawWord Clone(Root to, Root object) = 0;
+  virtual void SampleAllocations(uint64_t every, std::function<void(RawWord, uint64_t)> sample) = 0;
+
+  virtual RawWord Assign(Root to, Root value) = 0;
+  virtual void AssignImmediate(Root to, RawWord immediate) = 0;
+  virtual void Hold(Root root, Holder holder) = 0;
+
+  virtual RawWord Load(Root to, Place place) = 0;
+  virtual void Store(Place place, Root value) = 0;
+  virtual RawWord Exchange(Root to, Place place, Root value) = 0;
+  virtual RawWord CompareExchange(Place place, Root expected, Root desired) = 0;
+  virtual void Copy(Place from, Place to, uint64_t count) = 0;
+  virtual void Fill(Place first, uint64_t count, Root value) = 0;
+  virtual void VisitPayload(Root object, PayloadVisitor visit) = 0;
+  virtual Description Describe(Root object) = 0;
+  virtual uint32_t IdentityHash(Root object) = 0;
+  virtual void SetRuntimeBits(Root object, uint32_t bits) = 0;
+
+  // `value` is for an ephemeron.
+  virtual RawWord NewReference(Root to, TypeId type, Root referent, Root value,
+                               QueueNumber queue) = 0;
+  virtual RawWord Referent(Root to, Root reference) = 0;
+  virtual RawWord EphemeronValue(Root to, Root ephemeron) = 0;
+  virtual bool IsCleared(Root reference) = 0;
+  virtual RawWord TakeCleared(Root to, QueueNumber queue) = 0;
+  virtual bool RegisterFinalizer(Root object) = 0;
+  virtual RawWord TakeFinalizable(Root to) = 0;
+
+  virtual void NewPin(PinId pin, Root object) = 0;
+  virtual RawWord LoadPin(Root to, PinId pin) = 0;
+  virtual void ReleasePin(PinId pin) = 0;
+  virtual void NewWeak(WeakId weak, Root value) = 0;
+  virtual RawWord LoadWeak(Root to, WeakId weak) = 0;
+  virtual void ReleaseWeak(WeakId weak) = 0;
+
+  virtual void Poll() = 0;
+  virtual void Leave() = 0;
+  virtual void Enter() = 0;
+  virtual void Collect(Collection collection) = 0;
+  virtual void RunCycleTo(CyclePoint point) = 0;
+  virtual void StepCycle(uint64_t objects) = 0;
+  virtual void ReleaseCycle() = 0;
+  virtual void StepRefinement(uint64_t cards) = 0;
+  virtual void InjectCopyFailure(uint64_t every) = 0;
+  virtual void Inspect(absl::FunctionRef<void(const View&)> look) = 0;
+};
+
+// One heap. Its actors are destroyed first.
+class Subject {
+ public:
+  virtual ~Subject() = default;
+
+  virtual std::unique_ptr<Actor> Attach() = 0;
+  virtual Result<TypeId> AddType(const Shape& shape) = 0;
+  // Of an object whose length is at most header::kMaxLength.
+  virtual uint64_t SizeOf(Blueprint blueprint) const = 0;
+  virtual void AddListener(Listener listener) = 0;
+  virtual void SetOldThreshold(uint64_t bytes) = 0;
+
+  // As resolved.
+  virtual const Options& options() const = 0;
+  virtual Stats stats() const = 0;
+};
+
+struct Setup {
+  Options options;
+  size_t roots = 0;
+  // Called at the end of each pause, with the world stopped.
+  std::function<void(PauseKind, Cause, const View&)> on_pause;
+};
+
+// A kind of heap that can be checked, and what it declares that it can do.
+struct Target {
+  // Such as "g1, checked, narrow".
+  std::string Name() const { return collector + ", " + build + ", " + slots; }
+
+  std::string collector;
+  std::string build;
+  std::string slots;
+
+  Features features;
+  uint64_t immediate_mask = 0;
+  bool has_regions = false;  // Decides how tight a refusal must be.
+  bool has_verifier = false;
+  bool schedulable = false;  // All its synchronisation goes through a fast::Scheduler.
+  // Those that generated scenarios should reach.
+  EnumArray<Event, bool> events;
+
+  std::function<Result<std::unique_ptr<Subject>>(Setup)> create;
+};
+
+}  // namespace tenure::props
+
+#endif  // TENURE_PROPS_SUBJECT_SUBJECT_H_
