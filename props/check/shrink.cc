@@ -1,0 +1,236 @@
+#include "props/check/shrink.h"
+
+#include <algorithm>
+#include <bit>
+#include <string>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/functional/function_ref.h"
+#include "absl/strings/str_cat.h"
+#include "props/scenario/cursor.h"
+#include "props/scenario/syntax.h"
+#include "tenure/spec/collector.h"
+
+namespace tenure::props {
+namespace {
+
+// Passes whose cost is quadratic wait until the scenario is this short.
+constexpr size_t kShort = 40;
+
+Op Gc(Collection collection) { return {OpKind::kGc, {}, {static_cast<uint64_t>(collection)}}; }
+
+// Operations that do a part of what `op` does, and are easier to read. None leads back to `op`.
+std::vector<Op> PlainerThan(const Op& op) {
+  using enum OpKind;
+  const auto [a, b, c] = op.names;
+  const auto& n = op.numbers;
+  switch (op.kind) {
+    case kChurn:
+    case kMark:
+      return {Gc(Collection::kYoung), Gc(Collection::kFull)};
+    case kSwap:
+      return {{kStore, {b, c}, {n[0]}}, {kLoad, {a, b}, {n[0]}}};
+    case kCas:
+      return {{kStore, {a, c}, {n[0]}}};
+    case kFill:
+      return {{kStore, {a, b}, {n[0]}}};
+    case kCopy:
+      return {{kStore, {b}, {n[1]}}};
+    case kReference:
+    case kEphemeron:
+    case kClone:
+      return {{kNew, {a}, {1}}};
+    case kNew:
+      if (n[3] == 0 && n[4] == 0) return {};
+      return {{kNew, {a}, {n[0] + n[2] * n[3], n[1] + n[2] * n[4]}}};
+    default:
+      return {};
+  }
+}
+
+bool SizesTheHeap(const std::string& flag) {
+  return flag.starts_with("-Xmx") || flag.find("MaxHeapSize") != std::string::npos ||
+         flag.find("G1HeapRegionSize") != std::string::npos;
+}
+
+class Shrinker {
+ public:
+  Shrinker(Scenario scenario, const std::function<bool(const Scenario&)>& fails)
+      : best_(std::move(scenario)), fails_(fails) {}
+
+  Scenario Run() && {
+    Try([](Scenario& s) { s.lenient = true; });
+    // Threads go first, if they can: they make each try slow, and its outcome uncertain.
+    RemoveThreads();
+    for (uint64_t before = UINT64_MAX; std::exchange(before, accepted_) != accepted_;) {
+      RemoveRuns();
+      OpenBlocks();
+      RemoveFlags();
+      if (accepted_ != before) continue;
+      SimplifyOps();
+      if (size() <= kShort) {
+        MergeNames();
+        RemovePairs();
+      }
+    }
+    Try([](Scenario& s) { s.lenient = false; });
+    Try(Rename);
+    return std::move(best_);
+  }
+
+ private:
+  size_t size() const { return best_.ops.size(); }
+
+  bool Try(absl::FunctionRef<void(Scenario&)> change) {
+    Scenario changed = best_;
+    change(changed);
+    const std::string text = Print(changed);
+    if (!tried_.insert(std::hash<std::string>()(text)).second) return false;
+    Result<Scenario> candidate = ParseScenario(text, "");
+    if (!candidate.ok() || !fails_(candidate.value())) return false;
+    best_ = std::move(candidate).value();
+    ++accepted_;
+    return true;
+  }
+
+  // A block's `end` goes if and only if its first line does.
+  static void Remove(Scenario& scenario, absl::FunctionRef<bool(size_t)> goes) {
+    std::vector<Op> kept;
+    std::vector<bool> block_goes;
+    for (size_t i = 0; i < scenario.ops.size(); ++i) {
+      const Op& op = scenario.ops[i];
+      const bool removed = op.kind == OpKind::kEnd ? block_goes.back() : goes(i);
+      if (op.kind == OpKind::kEnd) block_goes.pop_back();
+      if (OpensBlock(op.kind)) block_goes.push_back(removed);
+      if (!removed) kept.push_back(op);
+    }
+    scenario.ops = std::move(kept);
+  }
+
+  void RemoveThreads() {
+    Try([](Scenario& s) { s.free_schedule = false; });
+    Try([](Scenario& s) {
+      std::erase_if(s.flags, [](auto& flag) { return flag.find("Threads") != std::string::npos; });
+    });
+    Try([](Scenario& s) {
+      Remove(s, [&](size_t i) { return s.ops[i].kind == OpKind::kTogether; });
+    });
+    Try([](Scenario& s) { s.schedule_seed = 0; });
+  }
+
+  // From the end, where nothing depends on what goes.
+  void RemoveRuns() {
+    for (size_t run = std::bit_floor(size()); run > 0; run /= 2) {
+      for (size_t end = size(); end > 0; end = std::min(end - std::min(end, run), size())) {
+        Try([&](Scenario& s) { Remove(s, [&](size_t i) { return i < end && i + run >= end; }); });
+      }
+    }
+  }
+
+  void RemovePairs() {
+    for (size_t second = 1; second < size(); ++second) {
+      for (size_t first = 0; first < second && second < size(); ++first) {
+        Try([&](Scenario& s) { Remove(s, [&](size_t i) { return i == first || i == second; }); });
+      }
+    }
+  }
+
+  // Often only some lines of each round matter, and not the same ones.
+  void OpenBlocks() {
+    for (size_t i = 0; i < size(); ++i) {
+      if (best_.ops[i].kind != OpKind::kRepeat) continue;
+      LowerNumber(i, 0);
+      if (best_.ops[i].numbers[0] > 3) continue;
+      Try([&](Scenario& s) {
+        const std::vector<Op> body(std::as_const(s.ops).data() + i + 1, EndOf(&s.ops[i]));
+        const uint64_t rounds = s.ops[i].numbers[0];
+        const auto at = s.ops.begin() + static_cast<ptrdiff_t>(i);
+        auto next = s.ops.erase(at, at + std::ssize(body) + 2);
+        for (uint64_t k = 0; k < rounds; ++k) next = s.ops.insert(next, body.begin(), body.end());
+      });
+    }
+  }
+
+  // The heap keeps its size, since a large one makes every try slow.
+  void RemoveFlags() {
+    for (size_t i = best_.flags.size(); i-- > 0;) {
+      if (SizesTheHeap(best_.flags[i])) continue;
+      Try([&](Scenario& s) { s.flags.erase(s.flags.begin() + static_cast<ptrdiff_t>(i)); });
+    }
+  }
+
+  void LowerNumber(size_t op, size_t number) {
+    const auto set = [&](uint64_t value) {
+      return Try([&](Scenario& s) { s.ops[op].numbers[number] = value; });
+    };
+    const auto current = [&] { return best_.ops[op].numbers[number]; };
+    if (current() == 0 || set(0) || current() == 1 || set(1)) return;
+    while (current() > 2 && (set(current() / 2) || set(current() - (current() + 3) / 4))) {
+    }
+  }
+
+  void SimplifyOps() {
+    for (size_t i = size(); i-- > 0;) {
+      for (const Op& plainer : PlainerThan(best_.ops[i])) {
+        if (Try([&](Scenario& s) { s.ops[i] = plainer; })) break;
+      }
+      for (const Term& term : SyntaxOf(best_.ops[i].kind).terms) {
+        if (term.nullable && best_.ops[i].names[term.name] != kNull) {
+          Try([&](Scenario& s) { s.ops[i].names[term.name] = kNull; });
+        }
+        // It must stay a size that no heap has.
+        if (term.has_number() && best_.ops[i].kind != OpKind::kExpectOom)
+          LowerNumber(i, term.number);
+      }
+    }
+    Try([](Scenario& s) {
+      for (Op& op : s.ops) {
+        for (const Term& term : SyntaxOf(op.kind).terms) {
+          if (term.type == Term::Type::kPlace) op.numbers[term.number] = 0;
+        }
+      }
+    });
+  }
+
+  // Without the line that sets a name, its later uses may do with another.
+  void MergeNames() {
+    for (size_t i = size(); i-- > 0;) {
+      const std::vector<Term>& terms = SyntaxOf(best_.ops[i].kind).terms;
+      if (terms.size() < 2 || !terms[1].assigned) continue;
+      for (Name other = 1; other < best_.names.size(); ++other) {
+        const auto merge = [&](Scenario& s) {
+          const Name name = s.ops[i].names[0];
+          for (Op& op : std::span(s.ops).subspan(i)) std::ranges::replace(op.names, name, other);
+          Remove(s, [&](size_t k) { return k == i; });
+        };
+        if (Try(merge)) break;
+      }
+    }
+  }
+
+  // The parser numbers names in the order in which they appear.
+  static void Rename(Scenario& scenario) {
+    constexpr size_t kLetters = 26;
+    for (size_t i = 1; i < scenario.names.size(); ++i) {
+      scenario.names[i] =
+          i <= kLetters ? std::string(1, static_cast<char>('a' + i - 1)) : absl::StrCat("n", i);
+    }
+  }
+
+  Scenario best_;
+  const std::function<bool(const Scenario&)>& fails_;
+  absl::flat_hash_set<size_t> tried_;
+  uint64_t accepted_ = 0;
+};
+
+}  // namespace
+
+Scenario Shrink(const Scenario& scenario, const std::function<bool(const Scenario&)>& fails) {
+  return Shrinker(ParseScenario(Print(scenario), "").value(), fails).Run();
+}
+
+size_t CountLines(const Scenario& scenario) {
+  return std::ranges::count(Print({.names = scenario.names, .ops = scenario.ops}), '\n');
+}
+
+}  // namespace tenure::props

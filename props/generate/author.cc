@@ -1,0 +1,203 @@
+#include "props/generate/author.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace tenure::props {
+
+using enum OpKind;
+
+std::span<const Author::Move> Author::Moves() {
+  using enum Feature;
+  static constexpr auto kMoves = std::to_array<Move>({
+      {&Author::NewSmall, 12, kObjects, true},
+      {&Author::Attach, 16, kObjects, true},
+      {&Author::NewLarge, 5},
+      {&Author::Link, 12},
+      {&Author::Unlink, 5},
+      {&Author::Follow, 10},
+      {&Author::Hide, 12},
+      {&Author::Drop, 6},
+      {&Author::CopyRange, 4},
+      {&Author::FillRange, 4},
+      {&Author::Clone, 3},
+      {&Author::Touch, 6},
+      {&Author::Disguise, 6, kImmediates},
+      {&Author::GrowList, 2},
+      {&Author::FanOut, 1},
+      {&Author::Exhaust, 1},
+      {&Author::AskTooMuch, 1},
+      {&Author::NewReference, 6, kReferences},
+      {&Author::NewEphemerons, 3, kEphemerons},
+      {&Author::ReadReference, 6, kReferences},
+      {&Author::Finalize, 3, kFinalizers},
+      {&Author::Revive, 3, kFinalizers},
+      {&Author::UsePin, 4, kPins},
+      {&Author::UseWeakHandle, 3, kWeakHandles},
+      {&Author::ChangeHolder, 3},
+      {&Author::CollectYoung, 3, kObjects, true},
+      {&Author::CollectMixed, 2},
+      {&Author::CollectFully, 1},
+      {&Author::AdvanceCycle, 6},
+      {&Author::StepCycle, 4},
+      {&Author::SettleDown, 1},
+      {&Author::Refine, 4},
+      {&Author::Churn, 2},
+      {&Author::Inject, 1},
+      {&Author::Observe, 1},
+      {&Author::ChangeThread, 4, kThreads},
+      {&Author::Together, 3, kThreads},
+  });
+  return kMoves;
+}
+
+Plan ChoosePlan(Choices& choices, Features features, bool threads) {
+  Plan plan = {ChooseConfiguration(choices, threads), features};
+  plan.together = threads;
+  for (const Author::Move& move : Author::Moves()) {
+    const uint32_t emphasis = choices.Among<uint32_t>({1, 1, 3, 0, 0});
+    const uint32_t factor = move.essential ? std::max<uint32_t>(emphasis, 1) : emphasis;
+    plan.weights.push_back(features.has(move.needs) ? factor * move.weight : 0);
+  }
+  return plan;
+}
+
+Scenario BeginScenario(const Plan& plan) {
+  Scenario scenario = {.flags = FlagsOf(plan.configuration.options),
+                       .lenient = true,
+                       .free_schedule = plan.configuration.free_schedule,
+                       .schedule_seed = plan.configuration.schedule_seed};
+  for (Name name = 0; name < Sketch::kNames; ++name) scenario.names.emplace_back(1, 'a' + name);
+  return scenario;
+}
+
+std::vector<Op> Author::WriteMove() && {
+  (this->*PickMove().write)();
+  // The move found nothing to work on.
+  if (ops_.empty()) NewSmall();
+  return std::move(ops_);
+}
+
+const Author::Move& Author::PickMove() {
+  uint64_t roll = choices_.Below(std::reduce(plan_.weights.begin(), plan_.weights.end()));
+  size_t index = 0;
+  for (; roll >= plan_.weights[index]; ++index) roll -= plan_.weights[index];
+  return Moves()[index];
+}
+
+void Author::Emit(OpKind kind, std::array<Name, 3> names, std::array<uint64_t, 5> numbers) {
+  ops_.push_back({kind, names, numbers});
+}
+
+void Author::Repeat(uint64_t rounds, absl::FunctionRef<void()> body) {
+  Emit(kRepeat, {}, {rounds});
+  body();
+  Emit(kEnd);
+}
+
+// Low names change often and high ones seldom, so that some objects live to be old.
+Name Author::AnyName() { return choices_.Magnitude(Sketch::kScratch - 1); }
+
+Name Author::PickName(absl::FunctionRef<bool(Name)> fits) {
+  std::array<Name, Sketch::kNames> fitting;
+  size_t count = 0;
+  for (Name name = 1; name < Sketch::kScratch; ++name) {
+    if (fits(name)) fitting[count++] = name;
+  }
+  return count == 0 ? kNull : fitting[choices_.Below(count)];
+}
+
+Name Author::AnyObject() {
+  return PickName([&](Name name) { return sketch_.At(name) != nullptr; });
+}
+
+Name Author::AnyHolder() {
+  return PickName([&](Name name) { return sketch_.At(name) && sketch_.At(name)->slots > 0; });
+}
+
+Name Author::Victim() {
+  const Name existing = choices_.OneIn(3) ? kNull : AnyObject();
+  if (existing != kNull) return existing;
+  EmitNew(Sketch::kScratch);
+  return Sketch::kScratch;
+}
+
+void Author::Release(Name victim) {
+  if (victim == Sketch::kScratch || choices_.OneIn(3)) Emit(kDrop, {victim});
+}
+
+std::optional<Author::Slot> Author::AnySlot() {
+  const Name holder = AnyHolder();
+  if (holder == kNull) return std::nullopt;
+  const uint64_t slots = sketch_.At(holder)->slots;
+  return Slot{holder, choices_.OneIn(8) ? slots - 1 : choices_.Below(slots)};
+}
+
+std::optional<Author::Slot> Author::AnyEdge() {
+  const Name holder =
+      PickName([&](Name name) { return sketch_.At(name) && !sketch_.At(name)->edges.empty(); });
+  if (holder == kNull) return std::nullopt;
+  const std::vector<Sketch::Edge>& edges = sketch_.At(holder)->edges;
+  return Slot{holder, edges[choices_.Below(edges.size())].slot};
+}
+
+void Author::EmitNew(Name name) {
+  if (choices_.OneIn(12)) {
+    EmitLarge(name);
+  } else if (choices_.OneIn(8)) {
+    const uint64_t record_refs = choices_.Below(3);
+    Emit(kNew, {name},
+         {choices_.Below(3), choices_.Below(6), choices_.Below(12), record_refs,
+          choices_.Between(record_refs == 0 ? 1 : 0, 12)});
+  } else {
+    Emit(kNew, {name}, {choices_.Among({1, 2, 0, 3, 5}), choices_.Among({0, 8, 0, 3, 20, 100})});
+  }
+}
+
+// Sizes lie near the boundaries of cards and regions, and near the humongous threshold.
+void Author::EmitLarge(Name name) {
+  const uint64_t region = options_.region_bytes;
+  const uint64_t boundary = choices_.Among(
+      {kCardBytes, kCardBytes, 3 * kCardBytes, region / 2, region / 2, region, 2 * region});
+  const uint64_t bytes = choices_.OneIn(3) ? choices_.Between(boundary / 2, 2 * boundary)
+                                           : boundary - choices_.Below(33);
+  switch (choices_.Below(4)) {
+    case 0:
+      return Emit(kNew, {name}, {choices_.Below(3), bytes});
+    case 1:
+      return Emit(kNew, {name}, {0, 0, bytes / 16, 1, choices_.Among({8, 4, 12})});
+    default:
+      // One or the other is near the boundary, at either slot width.
+      return Emit(kNew, {name}, {bytes / choices_.Among({4, 8})});
+  }
+}
+
+void Author::EmitWrite(Slot slot, Name value) {
+  const Name spare = AnyName();
+  const bool spare_is_free = spare != slot.holder && spare != value;
+  switch (choices_.Below(spare_is_free ? 8 : 5)) {
+    case 4:
+      return Emit(kFill, {slot.holder, value}, {slot.index, 1});
+    case 5:
+      return Emit(kSwap, {spare, slot.holder, value}, {slot.index});
+    case 6:
+      Emit(kLoad, {spare, slot.holder}, {slot.index});
+      return Emit(kCas, {slot.holder, spare, value}, {slot.index});
+    case 7:
+      Emit(kNew, {spare}, {1});
+      if (value != kNull) Emit(kStore, {spare, value});
+      Emit(kCopy, {spare, slot.holder}, {0, slot.index, 1});
+      return Emit(kDrop, {spare});
+    default:
+      return Emit(kStore, {slot.holder, value}, {slot.index});
+  }
+}
+
+void Author::MaybeBury(Name name) {
+  const std::optional<Slot> slot = choices_.OneIn(3) ? AnySlot() : std::nullopt;
+  if (!slot || slot->holder == name) return;
+  EmitWrite(*slot, name);
+  Emit(kDrop, {name});
+}
+
+}  // namespace tenure::props

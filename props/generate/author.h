@@ -1,0 +1,130 @@
+// Writes one move of a generated scenario: an operation, or a few that together set up a situation
+// in which collectors have gone wrong.
+
+#ifndef TENURE_PROPS_GENERATE_AUTHOR_H_
+#define TENURE_PROPS_GENERATE_AUTHOR_H_
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "props/generate/choices.h"
+#include "props/generate/configuration.h"
+#include "props/generate/sketch.h"
+#include "props/scenario/features.h"
+
+namespace tenure::props {
+
+// What stays the same through one scenario.
+struct Plan {
+  Configuration configuration;
+  Features features;
+  // Of each move. Every scenario leaves out many, since some hide what others would find: a full
+  // collection repairs most faults in a barrier.
+  std::vector<uint32_t> weights = {};
+  bool together = false;  // Whether mutators may run at once.
+};
+
+// Without `threads`, the scenario runs on one.
+Plan ChoosePlan(Choices& choices, Features features, bool threads);
+// With no operations yet.
+Scenario BeginScenario(const Plan& plan);
+
+class Author {
+ public:
+  Author(const Plan& plan, const Sketch& sketch, Choices& choices)
+      : plan_(plan), options_(plan.configuration.options), sketch_(sketch), choices_(choices) {}
+
+  // Its blocks are balanced.
+  std::vector<Op> WriteMove() &&;
+
+  struct Move {
+    void (Author::*write)();
+    uint32_t weight;
+    Feature needs = Feature::kObjects;
+    bool essential = false;  // No plan leaves it out.
+  };
+  static std::span<const Move> Moves();
+
+ private:
+  struct Slot {
+    Name holder;
+    uint64_t index;
+  };
+
+  // graph_moves.cc
+  void NewSmall();
+  void NewLarge();
+  void Attach();
+  void Link();
+  void Unlink();
+  void Follow();
+  void Hide();
+  void Drop();
+  void CopyRange();
+  void FillRange();
+  void Clone();
+  void Touch();
+  void Disguise();
+  void GrowList();
+  void FanOut();
+  void Exhaust();
+  void AskTooMuch();
+
+  // reference_moves.cc
+  void NewReference();
+  void NewEphemerons();
+  void ReadReference();
+  void Finalize();
+  void Revive();
+  void UsePin();
+  void UseWeakHandle();
+  void ChangeHolder();
+
+  // collector_moves.cc
+  void CollectYoung();
+  void CollectMixed();
+  void CollectFully();
+  void AdvanceCycle();
+  void StepCycle();
+  void SettleDown();
+  void Refine();
+  void Churn();
+  void Inject();
+  void Observe();
+  void ChangeThread();
+  void Together();
+
+  // author.cc
+  const Move& PickMove();
+  void Emit(OpKind kind, std::array<Name, 3> names = {}, std::array<uint64_t, 5> numbers = {});
+  void Repeat(uint64_t rounds, absl::FunctionRef<void()> body);
+  Name AnyName();
+  // kNull if there is none.
+  Name PickName(absl::FunctionRef<bool(Name)> fits);
+  Name AnyObject();
+  Name AnyHolder();
+  // An object, or a new small one in the scratch name, which Release lets go.
+  Name Victim();
+  void Release(Name victim);
+  std::optional<Slot> AnySlot();
+  std::optional<Slot> AnyEdge();
+  void EmitNew(Name name);
+  void EmitLarge(Name name);
+  // By any of the operations that write a slot.
+  void EmitWrite(Slot slot, Name value);
+  // Leaves `name`'s object to be found through the heap, or stays as it is.
+  void MaybeBury(Name name);
+
+  const Plan& plan_;
+  const Options& options_;
+  const Sketch& sketch_;
+  Choices& choices_;
+  std::vector<Op> ops_;
+};
+
+}  // namespace tenure::props
+
+#endif  // TENURE_PROPS_GENERATE_AUTHOR_H_

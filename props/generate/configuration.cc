@@ -1,0 +1,80 @@
+#include "props/generate/configuration.h"
+
+#include <algorithm>
+
+namespace tenure::props {
+namespace {
+
+void ChooseSizes(Choices& c, Options& o) {
+  o.region_bytes = c.Among({4, 4, 4, 4, 4, 8, 8, 32}) * kKB;
+  const uint64_t regions = c.Among({16, 16, 19, 24, 32, 32, 64, 70});
+  o.max_heap_bytes = regions * o.region_bytes;
+  o.initial_heap_bytes = o.min_heap_bytes = o.max_heap_bytes;
+  if (c.OneIn(4)) {
+    o.initial_heap_bytes = c.Between(2, regions) * o.region_bytes;
+    o.min_heap_bytes = std::min(o.initial_heap_bytes, c.Between(1, 8) * o.region_bytes);
+    if (c.OneIn(2)) o.min_heap_free_percent = o.max_heap_free_percent = c.Among({0, 10, 50});
+    if (c.OneIn(6)) o.commit_failure_from = c.Between(4, 24);
+  }
+  o.use_tlab = !c.OneIn(8);
+  if (c.OneIn(2)) o.tlab_bytes = c.Among({64, 256, 520, 2048});
+  if (c.OneIn(4)) o.tlab_refill_waste_fraction = c.Among({1, 4, 1000});
+}
+
+void ChoosePolicy(Choices& c, Options& o) {
+  o.max_tenuring_threshold = c.Among({0, 0, 1, 1, 2, 3, 15});
+  if (c.OneIn(4)) o.max_pause_ms = 1;
+  if (c.OneIn(3)) o.max_young_percent = c.Among({10, 25, 100});
+  if (c.OneIn(4)) o.min_young_percent = c.Below(o.max_young_percent + 1);
+  if (c.OneIn(4)) o.survivor_ratio = c.Among({1, 2, 100});
+  if (c.OneIn(4)) o.target_survivor_percent = c.Among({0, 100});
+  if (c.OneIn(2)) {
+    o.adaptive_ihop = false;
+    o.initiating_occupancy_percent = c.Among({100, 0, 10, 30});
+  }
+  if (c.OneIn(4)) o.reserve_percent = c.Among({0, 50});
+  if (!c.OneIn(4)) {
+    o.heap_waste_percent = 0;
+    o.mixed_live_threshold_percent = c.Among({100, 100, 85, 50});
+  }
+  if (c.OneIn(2)) o.mixed_count_target = c.Between(1, 3);
+}
+
+void ChooseTables(Choices& c, Options& o) {
+  o.satb_buffer_entries = c.Among({2, 2, 3, 16});
+  o.mark_stack_entries = c.Among({2, 2, 8, 1024});
+  o.scan_chunk_slots = c.Among({512, 1, 7, 64});
+  o.remset_array_cards = c.Among({2, 2, 3, 16});
+  o.remset_max_bitmaps = c.Among({1, 1, 2, 1024});
+  o.remset_buffer_cards = c.Among({2, 2, 5, 32});
+  o.concurrent_refinement = !c.OneIn(6);
+  if (c.OneIn(3)) o.refinement_pause_percent = 0;
+}
+
+void ChooseThreads(Choices& c, Options& o) {
+  o.parallel_threads = c.Between(1, 4);
+  o.concurrent_threads = c.Between(1, 2);
+  o.dynamic_threads = c.OneIn(4);
+  o.background_threads = c.OneIn(2);
+}
+
+}  // namespace
+
+Configuration ChooseConfiguration(Choices& choices, bool threads) {
+  Configuration chosen = {{.parallel_threads = 1,
+                           .concurrent_threads = 1,
+                           .background_threads = false,
+                           .fake_clock = true}};
+  ChooseSizes(choices, chosen.options);
+  ChoosePolicy(choices, chosen.options);
+  ChooseTables(choices, chosen.options);
+  if (choices.OneIn(12)) chosen.options.copy_failure_every = choices.Magnitude(50);
+  if (threads) {
+    ChooseThreads(choices, chosen.options);
+    chosen.free_schedule = choices.OneIn(4);
+    if (!chosen.free_schedule) chosen.schedule_seed = choices.Below(1 << 24);
+  }
+  return chosen;
+}
+
+}  // namespace tenure::props

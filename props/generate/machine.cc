@@ -1,0 +1,76 @@
+#include "props/generate/machine.h"
+
+#include <rapidcheck.h>
+#include <rapidcheck/state.h>
+
+#include <memory>
+
+#include "props/generate/author.h"
+
+namespace tenure::props {
+namespace {
+
+class RandomChoices final : public Choices {
+ public:
+  explicit RandomChoices(const rc::Random& random) : random_(random) {}
+
+  uint64_t Below(uint64_t bound) override { return random_.next() % bound; }
+
+ private:
+  rc::Random random_;
+};
+
+using Command = rc::state::Command<Sketch, Scenario>;
+
+// It has no preconditions: a lenient scenario skips the lines that shrinking leaves without sense.
+class MoveCommand final : public Command {
+ public:
+  explicit MoveCommand(std::vector<Op> ops) : ops_(std::move(ops)) {}
+
+  void apply(Sketch& sketch) const override {
+    for (const Op& op : ops_) sketch.Apply(op);
+  }
+  void run(const Sketch& /*sketch*/, Scenario& scenario) const override {
+    for (const Op& op : ops_) scenario.ops.emplace_back(op).line = scenario.ops.size();
+  }
+
+ private:
+  const std::vector<Op> ops_;
+};
+
+rc::Gen<Scenario> ScenariosOf(const std::shared_ptr<const Plan>& plan) {
+  // RapidCheck draws from this generator at once, while `sketch` stands.
+  const auto next_move = [plan](const Sketch& sketch) -> rc::Gen<std::shared_ptr<const Command>> {
+    return [&plan = *plan, &sketch](const rc::Random& random, int /*size*/) {
+      RandomChoices choices(random);
+      return rc::shrinkable::just(std::shared_ptr<const Command>(
+          std::make_shared<MoveCommand>(Author(plan, sketch, choices).WriteMove())));
+    };
+  };
+  return rc::gen::map(rc::state::gen::commands(Sketch(), next_move),
+                      [plan](const rc::state::Commands<Command>& moves) {
+                        Scenario scenario = BeginScenario(*plan);
+                        const Sketch unused;
+                        for (const auto& move : moves) move->run(unused, scenario);
+                        return scenario;
+                      });
+}
+
+}  // namespace
+
+rc::Gen<Scenario> Scenarios(Features features) {
+  return [features](const rc::Random& random, int size) {
+    rc::Random rest = random;
+    RandomChoices choices(rest.split());
+    // A case with threads costs as much as many without.
+    const bool threads = choices.OneIn(8);
+    return ScenariosOf(std::make_shared<Plan>(ChoosePlan(choices, features, threads)))(rest, size);
+  };
+}
+
+Scenario GenerateScenario(uint64_t seed, Features features) {
+  constexpr int kMostMoves = 300;
+  return Scenarios(features)(rc::Random(seed), kMostMoves).value();
+}
+
+}  // namespace tenure::props

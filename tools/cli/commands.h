@@ -1,0 +1,58 @@
+// The subcommands of `tenure`. Each gives the exit status.
+
+#ifndef TENURE_TOOLS_CLI_COMMANDS_H_
+#define TENURE_TOOLS_CLI_COMMANDS_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "props/subject/subject.h"
+#include "tenure/spec/events.h"
+
+namespace tenure::cli {
+
+enum ExitStatus : uint8_t { kAllHeld = 0, kViolation = 1, kBadInput = 2 };
+
+// Which heaps to run on, and how. An empty list means no preference.
+struct Selection {
+  std::string collector = "g1";
+  std::vector<std::string> builds;
+  std::vector<std::string> slots;
+  bool no_verify = false;
+};
+
+struct CheckArguments {
+  Selection selection;
+  std::optional<Duration> time;
+  std::optional<uint64_t> cases;
+  std::optional<uint64_t> seed;
+  std::optional<uint64_t> jobs;
+  std::string out = ".";
+  bool json = false;
+};
+
+struct ReplayArguments {
+  Selection selection;
+  std::vector<std::string> files;
+  bool events = false;
+  bool shrink = false;
+  bool in_process = false;
+};
+
+struct StressArguments {
+  uint64_t threads = 8;
+  Duration time;
+  std::optional<uint64_t> seed;
+  std::vector<std::string> flags;
+  bool scheduled = false;
+};
+
+ExitStatus Check(const CheckArguments& arguments);
+ExitStatus Replay(const ReplayArguments& arguments);
+ExitStatus Stress(const StressArguments& arguments);
+
+}  // namespace tenure::cli
+
+#endif  // TENURE_TOOLS_CLI_COMMANDS_H_

@@ -1,0 +1,102 @@
+#include "tools/cli/common.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <random>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "props/check/shrink.h"
+#include "props/subject/targets.h"
+
+namespace tenure::cli {
+namespace {
+
+std::string ShellWord(const std::string& word) {
+  const auto plain = [](char c) {
+    return absl::ascii_isalnum(c) || std::string_view("/._-").find(c) != std::string_view::npos;
+  };
+  if (std::ranges::all_of(word, plain)) return word;
+  return "'" + absl::StrReplaceAll(word, {{"'", "'\\''"}}) + "'";
+}
+
+// As the user would start this program.
+std::string Program() {
+  const char* workspace = std::getenv("BUILD_WORKSPACE_DIRECTORY");
+  if (workspace == nullptr) return ShellWord(program_invocation_name);
+  std::error_code unknown;
+  const bool here = std::filesystem::equivalent(workspace, ".", unknown);
+  return ShellWord(absl::StrCat(here ? "." : workspace, "/bazelw")) + " run //:tenure --";
+}
+
+}  // namespace
+
+Result<std::vector<props::Target>> Select(const Selection& selection) {
+  const auto among = [](const std::vector<std::string>& wanted, const std::string& value) {
+    return wanted.empty() || std::ranges::count(wanted, value) > 0;
+  };
+  std::vector<props::Target> selected;
+  for (const auto& list :
+       {props::ProductionG1Targets, props::CheckedG1Targets, props::RefTargets}) {
+    for (props::Target& target : list()) {
+      if (target.collector == selection.collector && among(selection.builds, target.build) &&
+          among(selection.slots, target.slots)) {
+        selected.push_back(std::move(target));
+      }
+    }
+  }
+  if (selected.empty()) return Error{selection.collector + " has no such build"};
+  return selected;
+}
+
+ExitStatus Refuse(const std::string& message) {
+  std::fflush(stdout);
+  absl::FPrintF(stderr, "tenure: %s\n", message);
+  return kBadInput;
+}
+
+uint64_t SeedOr(std::optional<uint64_t> seed) { return seed ? *seed : std::random_device()(); }
+
+std::string Grouped(uint64_t number) {
+  std::string text = absl::StrCat(number);
+  for (size_t end = text.size(); end > 3; end -= 3) text.insert(end - 3, ",");
+  return text;
+}
+
+double Seconds(Duration duration) { return std::chrono::duration<double>(duration).count(); }
+
+StatusLine::StatusLine() : on_terminal_(isatty(STDERR_FILENO) == 1) {}
+
+void StatusLine::Show(const std::string& text) const {
+  if (on_terminal_) absl::FPrintF(stderr, "\r%s\x1b[K", text);
+}
+
+std::string ReplayCommand(const props::Failure& failure, const props::Target& target, bool verify) {
+  return absl::StrFormat("%s replay --collector=%s --build=%s --slots=%s%s %s", Program(),
+                         target.collector, target.build, target.slots, verify ? "" : " --no-verify",
+                         ShellWord(absolute(failure.file).lexically_normal()));
+}
+
+std::string Explain(const props::Failure& failure, const props::Target& target, bool verify) {
+  std::string text = absl::StrFormat("\n%s has %d operations:\n\n", failure.file.string(),
+                                     props::CountLines(failure.scenario));
+  constexpr size_t kMostLines = 50;
+  const std::string printed = Print(failure.scenario);
+  const std::vector<std::string> lines = absl::StrSplit(printed, '\n', absl::SkipEmpty());
+  for (size_t i = 0; i < std::min(lines.size(), kMostLines); ++i) text += "    " + lines[i] + "\n";
+  if (lines.size() > kMostLines) text += "    ...\n";
+  text += "\n" + Describe(failure.file, failure.scenario, target, failure.verdict) + "\n";
+  if (failure.failed_runs < failure.runs) {
+    absl::StrAppendFormat(&text, "It fails only sometimes: in %d of %d runs.\n",
+                          failure.failed_runs, failure.runs);
+  }
+  return text + "\nTo replay it:\n    " + ReplayCommand(failure, target, verify) + "\n";
+}
+
+}  // namespace tenure::cli

@@ -1,0 +1,139 @@
+// The `tenure` command: its arguments.
+
+#include <CLI/CLI.hpp>
+#include <cstdlib>
+#include <filesystem>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_format.h"
+#include "absl/time/time.h"
+#include "tools/cli/common.h"
+
+namespace tenure::cli {
+namespace {
+
+constexpr uint64_t kMostJobs = 256;
+constexpr uint64_t kMostThreads = 1024;
+
+// CLI11's own conversion takes -1 for a large number, and 010 for eight.
+template <class Number>
+CLI::Option* AddNumber(CLI::App& command, const std::string& name, Number& number, uint64_t least,
+                       uint64_t most, const std::string& help) {
+  const auto read = [=, &number](const std::string& text) {
+    uint64_t value = 0;
+    if (!absl::SimpleAtoi(text, &value) || value < least || value > most) {
+      throw CLI::ValidationError(
+          name, absl::StrFormat("'%s' is not a whole number from %d to %d", text, least, most));
+    }
+    number = value;
+  };
+  return command.add_option_function<std::string>(name, read, help)->type_name("N");
+}
+
+template <class Time>
+CLI::Option* AddTime(CLI::App& command, Time& time) {
+  const auto read = [&time](const std::string& text) {
+    absl::Duration value;
+    if (!absl::ParseDuration(text, &value) || value <= absl::ZeroDuration()) {
+      throw CLI::ValidationError("--time", "'" + text + "' is not a time such as 30s, 10m or 8h");
+    }
+    time = absl::ToChronoNanoseconds(value);
+  };
+  return command
+      .add_option_function<std::string>("--time", read,
+                                        "How long to run, such as 10m. Default: 30s")
+      ->type_name("TIME");
+}
+
+void AddList(CLI::App& command, const std::string& name, std::vector<std::string>& chosen,
+             const std::vector<std::string>& values, const std::string& help) {
+  command.add_option(name, chosen, help)
+      ->check(CLI::IsMember(values))
+      ->delimiter(',')
+      ->allow_extra_args(false);
+}
+
+void AddSelection(CLI::App& command, Selection& selection, const std::string& default_slots) {
+  command.add_option("--collector", selection.collector, "Default: g1")
+      ->check(CLI::IsMember({"g1", "ref"}));
+  AddList(command, "--build", selection.builds, {"production", "checked"},
+          "Only the checked build has assertions. Default: both");
+  AddList(command, "--slots", selection.slots, {"narrow", "wide", "tagged", "nan-boxed"},
+          "Slot formats. Default: " + default_slots);
+  command.add_flag("--no-verify", selection.no_verify, "Leave the collector's own verifier off");
+}
+
+CLI::App* AddCheck(CLI::App& app, CheckArguments& arguments) {
+  CLI::App& check = *app.add_subcommand(
+      "check", "Run generated scenarios on a collector and on the reference model side by side");
+  AddSelection(check, arguments.selection, "all");
+  CLI::Option* time = AddTime(check, arguments.time);
+  AddNumber(check, "--cases", arguments.cases, 1, UINT64_MAX, "Run this many cases instead")
+      ->excludes(time);
+  AddNumber(check, "--seed", arguments.seed, 0, UINT64_MAX,
+            "Decides the cases. Default: a new one");
+  AddNumber(check, "--jobs", arguments.jobs, 1, kMostJobs, "Processes. Default: one for each CPU");
+  check.add_option("--out", arguments.out, "Where to save a failure. Default: here")
+      ->type_name("DIR");
+  check.add_flag("--json", arguments.json, "Print the summary as JSON");
+  return &check;
+}
+
+CLI::App* AddReplay(CLI::App& app, ReplayArguments& arguments) {
+  CLI::App& replay = *app.add_subcommand(
+      "replay", "Run .gc files on a collector and on the reference model side by side");
+  replay.add_option("FILE", arguments.files, "Scenario files")->required();
+  AddSelection(replay, arguments.selection, "one of each width");
+  replay.add_flag("--events", arguments.events, "List the collector events that each run reached");
+  CLI::Option* shrink = replay.add_flag("--shrink", arguments.shrink,
+                                        "Shrink a file that fails into NAME.shrunk.gc beside it");
+  replay.add_flag("--in-process", arguments.in_process, "Start no child process, for a debugger")
+      ->excludes(shrink);
+  return &replay;
+}
+
+void AddStress(CLI::App& app, StressArguments& arguments) {
+  CLI::App& stress = *app.add_subcommand(
+      "stress", "Let real threads mutate a self-checking graph while the collector runs freely");
+  stress.add_option("--collector", "Default: g1")->check(CLI::IsMember({"g1"}))->type_name("TEXT");
+  AddNumber(stress, "--threads", arguments.threads, 1, kMostThreads, "Mutators. Default: 8");
+  AddTime(stress, arguments.time);
+  AddNumber(stress, "--seed", arguments.seed, 0, UINT64_MAX, "Default: a new one");
+  stress.add_option("--flag", arguments.flags, "A heap flag for every round: --flag=-Xmx64m")
+      ->allow_extra_args(false);
+  stress.add_flag(
+      "--scheduled", arguments.scheduled,
+      "Run the checked build under the seeded scheduler, so that a run replays exactly");
+}
+
+int Main(int argc, char** argv) {
+  CLI::App app("Checks Tenure's garbage collectors.", "tenure");
+  app.footer("Exit status: 0 if all held, 1 for a violation, 2 for bad input.");
+  app.require_subcommand(0, 1);
+  CheckArguments check;
+  ReplayArguments replay;
+  StressArguments stress = {.time = kDefaultTime};
+  const CLI::App* check_command = AddCheck(app, check);
+  const CLI::App* replay_command = AddReplay(app, replay);
+  AddStress(app, stress);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? kAllHeld : kBadInput;
+  }
+  if (app.get_subcommands().empty()) return Refuse("a subcommand is needed\n\n" + app.help());
+
+  // `bazel run` starts a program elsewhere than the user is.
+  if (const char* folder = std::getenv("BUILD_WORKING_DIRECTORY")) {
+    std::error_code error;
+    std::filesystem::current_path(folder, error);
+    if (error) return Refuse(absl::StrFormat("cannot enter %s: %s", folder, error.message()));
+  }
+  if (check_command->parsed()) return Check(check);
+  return replay_command->parsed() ? Replay(replay) : Stress(stress);
+}
+
+}  // namespace
+}  // namespace tenure::cli
+
+int main(int argc, char** argv) { return tenure::cli::Main(argc, argv); }
