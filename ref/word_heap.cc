@@ -60,7 +60,7 @@ void WordHeap::Collect(Cause cause) {
 // Room for as much again as is used, so that collecting costs a constant per byte allocated.
 void WordHeap::Resize() {
   const uint64_t previous = capacity_;
-  capacity_ = std::clamp(2 * objects_.used(), options_.initial_heap_bytes, options_.max_heap_bytes);
+  capacity_ = std::clamp(2 * objects_.used(), options_.min_heap_bytes, options_.max_heap_bytes);
   monitor_.SetUsage(objects_.used(), capacity_);
   if (capacity_ > previous) monitor_.Count(Event::kHeapGrown);
   if (capacity_ < previous) {
