@@ -50,9 +50,14 @@ constexpr SlotFormat FormatOf(Value<Slots> /*value*/) {
 }
 
 // Layout ids follow the order of registration, so each header and size is compiled in.
-template <class M, Type kType>
-inline constexpr Layout kLayout(kFirstLayoutId + kType,
-                                Geometry(kShapes[kType], FormatOf(typename M::Value())));
+template <class M>
+inline constexpr auto kLayouts = [] {
+  std::array<Layout, kShapes.size()> layouts;
+  for (LayoutId type = 0; type < layouts.size(); ++type) {
+    layouts[type] = {kFirstLayoutId + type, Geometry(kShapes[type], FormatOf(typename M::Value()))};
+  }
+  return layouts;
+}();
 
 // Before any other layout.
 template <Collector Heap>
@@ -76,28 +81,28 @@ V Allocated(V object) {
 
 template <Type kType, class M>
 auto New(M& m) {
-  return Allocated(m.Allocate(kLayout<M, kType>));
+  return Allocated(m.Allocate(kLayouts<M>[kType]));
 }
 template <Type kType, class M>
 auto New(M& m, size_t length) {
-  return Allocated(m.Allocate(kLayout<M, kType>, length));
+  return Allocated(m.Allocate(kLayouts<M>[kType], length));
 }
 
 template <Type kType, class M>
 int64_t GetLong(M& m, typename M::Value object) {
   int64_t value = 0;
-  std::memcpy(&value, m.Payload(object, kLayout<M, kType>.FixedBytes()), sizeof(value));
+  std::memcpy(&value, m.Payload(object, kLayouts<M>[kType].FixedBytes()), sizeof(value));
   return value;
 }
 template <Type kType, class M>
 void SetLong(M& m, typename M::Value object, int64_t value) {
-  std::memcpy(m.Payload(object, kLayout<M, kType>.FixedBytes()), &value, sizeof(value));
+  std::memcpy(m.Payload(object, kLayouts<M>[kType].FixedBytes()), &value, sizeof(value));
 }
 
 // Signed, as Java's are.
 template <class M>
 int8_t* Bytes(M& m, typename M::Value array) {
-  return reinterpret_cast<int8_t*>(m.Payload(array, kLayout<M, kByteArray>.TailBytes()));
+  return reinterpret_cast<int8_t*>(m.Payload(array, kLayouts<M>[kByteArray].TailBytes()));
 }
 
 }  // namespace tenure::bench

@@ -325,7 +325,7 @@ class Workloads {
       const V data = New<kByteArray>(m, 64 + rng.Below(128));
       m.Store(value, kData, data);
       m.Store(held, i % held_count, value);
-      const V reference = Allocated(m.NewReference(kLayout<M, kWeakReference>, value));
+      const V reference = Allocated(m.NewReference(kLayouts<M>[kWeakReference], value));
       m.Store(index, i % index_count, reference);
       const uint32_t recent = i - rng.Below(std::min(i + 1, held_count));
       sum = Mix(sum, GetLong<kWeakValue>(m, m.Referent(m.Load(index, recent % index_count))));
