@@ -1,6 +1,7 @@
 #include "tenure/ref/graph.h"
 
 #include <cstdlib>
+#include <new>
 
 #include "tenure/ref/marking.h"
 #include "tenure/ref/tracer.h"
@@ -14,6 +15,17 @@ constexpr size_t kQuarantinedWords = 4096;
 // More than any address space holds, and small enough that no size below overflows.
 constexpr uint64_t kImpossibleSize = uint64_t{1} << 52;
 
+// For one more element, unless the system refuses.
+template <class T>
+bool MakeRoom(std::vector<T>& table) {
+  try {
+    if (table.size() == table.capacity()) table.reserve(2 * table.size() + 8);
+    return true;
+  } catch (const std::bad_alloc&) {
+    return false;
+  }
+}
+
 }  // namespace
 
 Graph::~Graph() {
@@ -22,7 +34,7 @@ Graph::~Graph() {
 
 Word Graph::Add(ObjectKind kind, uint64_t slots, uint64_t extra_bytes) {
   if (slots >= kImpossibleSize || extra_bytes >= kImpossibleSize) return 0;
-  if (objects_.size() == kMaxObjects) return 0;
+  if (objects_.size() == kMaxObjects || !MakeRoom(nodes_) || !MakeRoom(objects_)) return 0;
   Word* storage = nullptr;
   if (const uint64_t bytes = slots * sizeof(Word) + extra_bytes; bytes != 0) {
     storage = static_cast<Word*>(std::calloc(1, bytes));

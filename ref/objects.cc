@@ -29,7 +29,7 @@ const Layout& Objects::FindLayout(LayoutId id) {
   const size_t index = id - kFirstLayoutId;
   if (index >= known_.size()) {
     const std::lock_guard lock(mutex_);
-    Require(index < registered_.size(), "the layout is not registered with this heap");
+    Require(index < registered_.size(), misuse::kWrongKind);
     while (known_.size() <= index) known_.push_back(&registered_[known_.size()]);
   }
   return *known_[index];

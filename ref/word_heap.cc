@@ -3,6 +3,7 @@
 #include <malloc.h>
 
 #include <algorithm>
+#include <new>
 
 #include "tenure/ref/collect.h"
 #include "tenure/ref/require.h"
@@ -31,6 +32,8 @@ Word WordHeap::Allocate(const Layout& layout, uint64_t length) {
 
 Word WordHeap::TryAllocate(const Layout& layout, uint64_t length, uint64_t limit) {
   if (objects_.used() + layout.SizeOf(length) > limit) return 0;
+  if (reserve_ == nullptr) reserve_.reset(new (std::nothrow) decltype(reserve_)::element_type);
+  if (reserve_ == nullptr) return 0;
   const Word object = objects_.New(layout, length);
   if (objects_.used() > capacity_) Resize();
   monitor_.SetUsage(objects_.used(), capacity_);
@@ -41,6 +44,7 @@ void WordHeap::Collect(Cause cause) {
   Notification pause = {
       .kind = PauseKind::kFull, .cause = cause, .start = Now(), .before = monitor_.usage()};
   const bool last_resort = cause == Cause::kLastResort;
+  reserve_.reset();
   ++collections_;
   monitor_.Count(Event::kFullCollection);
   if (last_resort) monitor_.Count(Event::kLastResortCollection);

@@ -3,8 +3,11 @@
 #ifndef TENURE_REF_WORD_HEAP_H_
 #define TENURE_REF_WORD_HEAP_H_
 
+#include <array>
 #include <chrono>
+#include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <utility>
 
 #include "tenure/ref/inspector.h"
@@ -49,6 +52,8 @@ class WordHeap {
   Monitor monitor_;
   const HeapInspector inspector_{objects_, roots_};
   PauseObserver observer_;
+  // Held between collections, so that one has memory for its work lists when the system has none.
+  std::unique_ptr<std::array<std::byte, kMB>> reserve_;
   uint64_t capacity_;  // The next collection is due when this much is used.
   uint64_t collections_ = 0;
   Duration fake_time_ = {};

@@ -227,8 +227,9 @@ void WordMutator::Fill(Word object, size_t slot, size_t count, Word value) {
 
 std::byte* WordMutator::Payload(Word object, size_t offset) {
   const Layout& layout = RequireObject(object);
-  Require(offset >= layout.FixedBytes() && offset <= objects_.SizeOf(object),
-          misuse::kPayloadRange);
+  const size_t end =
+      layout.has_tail() ? layout.TailBytes(objects_.LengthOf(object)) : layout.base_size;
+  Require(offset >= layout.FixedBytes() && offset <= end, misuse::kPayloadRange);
   return graph_.ExtraBytesOf(object) + offset;
 }
 
