@@ -1,0 +1,8 @@
+#include "tenure/ref/heap.h"
+#include "tests/conformance/adapter.h"
+
+namespace tenure::test {
+
+std::vector<HeapType> RefHeapTypes() { return InEachFormat<RefHeap>(Build::kRef); }
+
+}  // namespace tenure::test
