@@ -7,13 +7,14 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_format.h"
 #include "absl/time/time.h"
+#include "props/stress/stress.h"
 #include "tools/cli/common.h"
 
 namespace tenure::cli {
 namespace {
 
 constexpr uint64_t kMostJobs = 256;
-constexpr uint64_t kMostThreads = 1024;
+constexpr absl::Duration kLongest = absl::Hours(100'000);
 
 // CLI11's own conversion takes -1 for a large number, and 010 for eight.
 template <class Number>
@@ -34,7 +35,7 @@ template <class Time>
 CLI::Option* AddTime(CLI::App& command, Time& time) {
   const auto read = [&time](const std::string& text) {
     absl::Duration value;
-    if (!absl::ParseDuration(text, &value) || value <= absl::ZeroDuration()) {
+    if (!absl::ParseDuration(text, &value) || value <= absl::ZeroDuration() || value > kLongest) {
       throw CLI::ValidationError("--time", "'" + text + "' is not a time such as 30s, 10m or 8h");
     }
     time = absl::ToChronoNanoseconds(value);
@@ -96,7 +97,8 @@ void AddStress(CLI::App& app, StressArguments& arguments) {
   CLI::App& stress = *app.add_subcommand(
       "stress", "Let real threads mutate a self-checking graph while the collector runs freely");
   stress.add_option("--collector", "Default: g1")->check(CLI::IsMember({"g1"}))->type_name("TEXT");
-  AddNumber(stress, "--threads", arguments.threads, 1, kMostThreads, "Mutators. Default: 8");
+  AddNumber(stress, "--threads", arguments.threads, 1, props::kMaxStressThreads,
+            "Mutators. Default: 8");
   AddTime(stress, arguments.time);
   AddNumber(stress, "--seed", arguments.seed, 0, UINT64_MAX, "Default: a new one");
   stress.add_option("--flag", arguments.flags, "A heap flag for every round: --flag=-Xmx64m")
