@@ -89,7 +89,10 @@ Child::Child(const std::function<Verdict(Board&, RunConfig)>& body) {
     setrlimit(RLIMIT_CORE, &no_core);
     dup2(ends[1], STDERR_FILENO);
     Board& board = shared_->board;
-    End(body(board, {.pulse = &board.pulse, .on_violation = std::bind_front(&Child::End, this)}));
+    const RunConfig config = {.pulse = &board.pulse,
+                              .on_violation = std::bind_front(&Child::End, this)};
+    // An exception must not unwind into the parent's code.
+    [&]() noexcept { End(body(board, config)); }();
   }
   close(ends[1]);
   errors_ = ends[0];
@@ -163,7 +166,7 @@ std::optional<Verdict> Child::Diagnose() {
   if (std::exchange(beats_, beats) != beats) cpu_at_beat_ = cpu;
   if (std::exchange(cpu_, cpu) != cpu) last_stirred_ = Clock::now();
 
-  const Duration patience = 3s + 1s * (board().pulse.heap_bytes / (16 * kMB));
+  const Duration patience = 3s + 1s * (board().pulse.heap_bytes / (8 * kMB));
   if (cpu - cpu_at_beat_ > patience) {
     const std::string trace = ThreadsOf(pid_).trace;
     Kill();

@@ -10,54 +10,55 @@ using enum OpKind;
 std::span<const Author::Move> Author::Moves() {
   using enum Feature;
   static constexpr auto kMoves = std::to_array<Move>({
-      {&Author::NewSmall, 12, kObjects, true},
-      {&Author::Attach, 16, kObjects, true},
-      {&Author::NewLarge, 5},
-      {&Author::Link, 12},
-      {&Author::Unlink, 5},
-      {&Author::Follow, 10},
-      {&Author::Hide, 12},
-      {&Author::Drop, 6},
-      {&Author::CopyRange, 4},
-      {&Author::FillRange, 4},
-      {&Author::Clone, 3},
-      {&Author::Touch, 6},
-      {&Author::Disguise, 6, kImmediates},
-      {&Author::GrowList, 2},
-      {&Author::FanOut, 1},
-      {&Author::Exhaust, 1},
-      {&Author::AskTooMuch, 1},
-      {&Author::NewReference, 6, kReferences},
-      {&Author::NewEphemerons, 3, kEphemerons},
-      {&Author::ReadReference, 6, kReferences},
-      {&Author::Finalize, 3, kFinalizers},
-      {&Author::Revive, 3, kFinalizers},
-      {&Author::UsePin, 4, kPins},
-      {&Author::UseWeakHandle, 3, kWeakHandles},
-      {&Author::ChangeHolder, 3},
-      {&Author::CollectYoung, 3, kObjects, true},
-      {&Author::CollectMixed, 2},
-      {&Author::CollectFully, 1},
-      {&Author::AdvanceCycle, 6},
-      {&Author::StepCycle, 4},
-      {&Author::SettleDown, 1},
-      {&Author::Refine, 4},
-      {&Author::Churn, 2},
-      {&Author::Inject, 1},
-      {&Author::Observe, 1},
-      {&Author::ChangeThread, 4, kThreads},
-      {&Author::Together, 3, kThreads},
+      {&Author::NewSmall, 40, kObjects, 10},
+      {&Author::Attach, 60, kObjects, 10},
+      {&Author::NewLarge, 10, kObjects, 5},
+      {&Author::Link, 50},
+      {&Author::Unlink, 20},
+      {&Author::Follow, 40},
+      {&Author::Hide, 50},
+      {&Author::Drop, 20},
+      {&Author::CopyRange, 16},
+      {&Author::FillRange, 16},
+      {&Author::Clone, 10},
+      {&Author::Touch, 24},
+      {&Author::Disguise, 24, kImmediates},
+      {&Author::GrowList, 4, kObjects, 4},
+      {&Author::FanOut, 3, kObjects, 4},
+      {&Author::FanIn, 3, kObjects, 2},
+      {&Author::Exhaust, 2, kObjects, 2},
+      {&Author::AskTooMuch, 3, kObjects, 2},
+      {&Author::NewReference, 24, kReferences},
+      {&Author::NewEphemerons, 12, kEphemerons},
+      {&Author::ReadReference, 24, kReferences},
+      {&Author::Finalize, 12, kFinalizers},
+      {&Author::Revive, 12, kFinalizers},
+      {&Author::UsePin, 12, kPins, 4},
+      {&Author::UseWeakHandle, 12, kWeakHandles},
+      {&Author::ChangeHolder, 8},
+      {&Author::CollectYoung, 8, kObjects, 10},
+      {&Author::CollectMixed, 4},
+      {&Author::CollectFully, 3, kObjects, 4},
+      {&Author::AdvanceCycle, 16, kObjects, 7},
+      {&Author::StepCycle, 10},
+      {&Author::SettleDown, 1, kObjects, 4},
+      {&Author::Refine, 16},
+      {&Author::Churn, 4},
+      {&Author::Inject, 4, kObjects, 4},
+      {&Author::Observe, 3},
+      {&Author::ChangeThread, 16, kThreads},
+      {&Author::Together, 10, kThreads},
   });
   return kMoves;
 }
 
 Plan ChoosePlan(Choices& choices, Features features, bool threads) {
   Plan plan = {ChooseConfiguration(choices, threads), features};
+  plan.large_one_in = choices.Among({200, 200, 40, 12});
   plan.together = threads;
   for (const Author::Move& move : Author::Moves()) {
-    const uint32_t emphasis = choices.Among<uint32_t>({1, 1, 3, 0, 0});
-    const uint32_t factor = move.essential ? std::max<uint32_t>(emphasis, 1) : emphasis;
-    plan.weights.push_back(features.has(move.needs) ? factor * move.weight : 0);
+    const bool included = choices.Below(10) < move.plans_in_ten && features.has(move.needs);
+    plan.weights.push_back(included ? move.weight * choices.Among<uint32_t>({1, 1, 3}) : 0);
   }
   return plan;
 }
@@ -69,6 +70,11 @@ Scenario BeginScenario(const Plan& plan) {
                        .schedule_seed = plan.configuration.schedule_seed};
   for (Name name = 0; name < Sketch::kNames; ++name) scenario.names.emplace_back(1, 'a' + name);
   return scenario;
+}
+
+void Append(Scenario& scenario, Op op) {
+  op.line = scenario.ops.size() + 1;
+  scenario.ops.push_back(op);
 }
 
 std::vector<Op> Author::WriteMove() && {
@@ -142,7 +148,7 @@ std::optional<Author::Slot> Author::AnyEdge() {
 }
 
 void Author::EmitNew(Name name) {
-  if (choices_.OneIn(12)) {
+  if (choices_.OneIn(plan_.large_one_in)) {
     EmitLarge(name);
   } else if (choices_.OneIn(8)) {
     const uint64_t record_refs = choices_.Below(3);

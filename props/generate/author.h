@@ -24,13 +24,16 @@ struct Plan {
   // Of each move. Every scenario leaves out many, since some hide what others would find: a full
   // collection repairs most faults in a barrier.
   std::vector<uint32_t> weights = {};
-  bool together = false;  // Whether mutators may run at once.
+  uint64_t large_one_in = 0;  // Of the new objects that might have any size.
+  bool together = false;      // Whether mutators may run at once.
 };
 
 // Without `threads`, the scenario runs on one.
 Plan ChoosePlan(Choices& choices, Features features, bool threads);
 // With no operations yet.
 Scenario BeginScenario(const Plan& plan);
+// Until the scenario is saved, an operation's line is its place among the operations.
+void Append(Scenario& scenario, Op op);
 
 class Author {
  public:
@@ -44,7 +47,7 @@ class Author {
     void (Author::*write)();
     uint32_t weight;
     Feature needs = Feature::kObjects;
-    bool essential = false;  // No plan leaves it out.
+    uint32_t plans_in_ten = 6;  // That have it.
   };
   static std::span<const Move> Moves();
 
@@ -70,6 +73,7 @@ class Author {
   void Disguise();
   void GrowList();
   void FanOut();
+  void FanIn();
   void Exhaust();
   void AskTooMuch();
 

@@ -145,6 +145,17 @@ void Author::FanOut() {
   Emit(kDrop, {kScratch});
 }
 
+// Many cards of several regions that point at one object take its remembered set through its tiers.
+void Author::FanIn() {
+  const Name array = AnyName();
+  const uint64_t slots = choices_.Between(options_.region_bytes / 4, options_.region_bytes / 2);
+  Emit(kNew, {array}, {slots});
+  const Name target = Victim();
+  Emit(kFill, {array, target}, {0, slots});
+  Release(target);
+  if (choices_.OneIn(2)) Refine();
+}
+
 // Fills the heap with live objects, to its limit or nearly.
 void Author::Exhaust() {
   const Name hoard = AnyName();
@@ -154,6 +165,10 @@ void Author::Exhaust() {
                options_.max_heap_bytes / 64);
   const uint64_t count = options_.max_heap_bytes / AlignUp(bytes, bytes > region / 2 ? region : 8);
   const uint64_t rounds = choices_.Between(count / 2 + 1, count + 1);
+  if (plan_.features.has(Feature::kReferences) && choices_.OneIn(2)) {
+    EmitLarge(kScratch);
+    Emit(kReference, {AnyName(), kScratch});
+  }
   Emit(kNew, {hoard}, {rounds + 1});
   Repeat(rounds, [&] {
     Emit(kCopy, {hoard, hoard}, {0, 1, rounds});

@@ -31,7 +31,7 @@ class MoveCommand final : public Command {
     for (const Op& op : ops_) sketch.Apply(op);
   }
   void run(const Sketch& /*sketch*/, Scenario& scenario) const override {
-    for (const Op& op : ops_) scenario.ops.emplace_back(op).line = scenario.ops.size();
+    for (const Op& op : ops_) Append(scenario, op);
   }
 
  private:
@@ -69,7 +69,7 @@ rc::Gen<Scenario> Scenarios(Features features) {
 }
 
 Scenario GenerateScenario(uint64_t seed, Features features) {
-  constexpr int kMostMoves = 300;
+  constexpr int kMostMoves = 400;
   return Scenarios(features)(rc::Random(seed), kMostMoves).value();
 }
 

@@ -1,5 +1,7 @@
 #include "props/oracle/interpreter.h"
 
+#include <algorithm>
+
 #include "absl/strings/str_format.h"
 #include "props/scenario/syntax.h"
 
@@ -165,7 +167,7 @@ void Interpreter::Invalid(const std::string& cause) {
 // What the line would have given is a null that the file did not choose.
 void Interpreter::Skip() {
   ++stage_.tally.skipped_operations;
-  const Term& first = SyntaxOf(op_->kind).terms[1];
+  const Term& first = *std::ranges::find_if(SyntaxOf(op_->kind).terms, &Term::has_name);
   const Name name = op_->names[0];
   if (!first.assigned) return;
   if (first.space == Namespace::kRoot) Receive(name, actor_->Assign(name, kNull), kChosenNull);

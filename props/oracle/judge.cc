@@ -96,6 +96,7 @@ Finding Judge::CheckProperties(const View& view, Demands demands) {
   ++tally_.checks[Property::kSafety];
   if (Finding finding = walk_.Run(view)) return finding;
 
+  Beat();
   const bool decided = DecidedAnything(walk_);
   if (decided) ++tally_.checks[Property::kReferences];
   if (demands.thorough) ++tally_.checks[Property::kCompleteness];
@@ -104,6 +105,7 @@ Finding Judge::CheckProperties(const View& view, Demands demands) {
   }
 
   if (!config_.verify || !target_.has_verifier) return {};
+  Beat();
   ++tally_.checks[Property::kMetadata];
   const std::optional<Error> error = view.Verify();
   if (!error) return {};

@@ -120,6 +120,7 @@ class Parser {
       line_ = open_blocks_.back().line;
       problem = "this block has no `end`";
     }
+    if (!problem) problem = CheckOptions();
     if (problem) return Error{absl::StrFormat("%s:%d: %s", std::string(file), line_, *problem)};
     return std::move(scenario_);
   }
@@ -141,6 +142,13 @@ class Parser {
       if (Problem problem = ParseLine(words)) return problem;
     }
     return {};
+  }
+
+  // Together, since one `options` line may override another.
+  Problem CheckOptions() {
+    line_ = options_line_;
+    const Result<Options> resolved = OptionsOf(scenario_).value().Resolve(Wide<>::kFormat);
+    return resolved.ok() ? Problem() : resolved.error().message;
   }
 
   Problem ParseLine(Words words) {
@@ -172,7 +180,9 @@ class Parser {
     if (!scenario_.ops.empty()) return Quoted(verb) + " must come before every heap operation";
     if (verb == "options") {
       scenario_.flags.insert(scenario_.flags.end(), rest.begin(), rest.end());
-      const Result<Options> options = Options::Parse(scenario_.flags);
+      options_line_ = line_;
+      const Result<Options> options =
+          Options::Parse(std::vector<std::string>(rest.begin(), rest.end()));
       return options.ok() ? Problem() : options.error().message;
     }
     if (verb == "lenient") {
@@ -302,6 +312,7 @@ class Parser {
   std::vector<Op> open_blocks_;
   size_t together_depth_ = 0;
   uint32_t line_ = 0;
+  uint32_t options_line_ = 0;
   Scenario scenario_;
 };
 

@@ -70,7 +70,6 @@ enum class OpKind : uint8_t {
   kExpectUncleared,
   kExpectUsedBelow,
   kExpectOom,
-  kCount,
 };
 
 // An index into Scenario::names. One name may stand for a root, a pin and a weak handle at once.

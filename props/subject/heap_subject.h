@@ -234,8 +234,8 @@ class HeapActor : public Actor {
   std::vector<LocalLink*> spare_locals_;
 };
 
-// The oracle's tests put in an actor or a view that is wrong.
-template <Collector Heap, class ActorType = HeapActor<Heap>, class ViewType = HeapView>
+// The oracle's tests put in an actor that is wrong.
+template <Collector Heap, class ActorType = HeapActor<Heap>>
 class HeapSubject final : public Subject {
  public:
   // `declared` says what differs between collectors; this adds what follows from the heap's type.
@@ -259,7 +259,7 @@ class HeapSubject final : public Subject {
     state_.peek_source_root = [this](Root root) { return state_.source_values[root].word(); };
     state_.heap->SetPauseObserver([this, on_pause = std::move(setup.on_pause)](
                                       PauseKind kind, Cause cause, const Inspector& inspector) {
-      on_pause(kind, cause, ViewType(state_, inspector));
+      on_pause(kind, cause, HeapView(state_, inspector));
     });
   }
 

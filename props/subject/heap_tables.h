@@ -60,11 +60,10 @@ struct HeapTables {
   std::function<RawWord(Root)> peek_source_root;
 };
 
-class HeapView : public View {
+class HeapView final : public View {
  public:
   HeapView(const HeapTables& tables, const Inspector& inspector)
       : tables_(tables), inspector_(inspector) {}
-  virtual ~HeapView() = default;
 
   RawWord PeekRoot(Root root) const override;
   RawWord PeekPin(PinId pin) const override;
