@@ -75,11 +75,12 @@ class Tracer {
 
   void Await(Word key, Word ephemeron) {
     graph_.node(key).awaited = true;
-    waiting_[key].push_back(ephemeron);
+    next_waiter_[ephemeron] = std::exchange(first_waiter_[key], ephemeron);
   }
   void Wake(Word key) {
     if (!graph_.node(key).awaited) return;
-    for (const Word ephemeron : std::exchange(waiting_[key], {})) PushEphemeron(ephemeron);
+    Word waiter = std::exchange(first_waiter_[key], 0);
+    for (; waiter != 0; waiter = next_waiter_[waiter]) PushEphemeron(waiter);
   }
 
  private:
@@ -98,7 +99,9 @@ class Tracer {
   std::vector<Word> references_;
   std::vector<Word> ephemerons_;
   std::vector<Word> deferred_;
-  absl::flat_hash_map<Word, std::vector<Word>> waiting_;
+  // For each key, a list of the ephemerons that await it.
+  absl::flat_hash_map<uint32_t, uint32_t> first_waiter_;
+  absl::flat_hash_map<uint32_t, uint32_t> next_waiter_;
 };
 
 }  // namespace tenure::ref
