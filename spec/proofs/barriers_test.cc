@@ -9,6 +9,7 @@
 #include "tenure/spec/proofs/engine/induction.h"
 #include "tenure/spec/proofs/engine/search.h"
 #include "tenure/spec/proofs/marking.h"
+#include "tenure/spec/proofs/memory/protocols.h"
 #include "tenure/spec/proofs/scenario.h"
 
 namespace tenure::proofs {
@@ -48,6 +49,35 @@ testing::AssertionResult IsProved() {
 TEST(Barriers, KeepTheSnapshot) { EXPECT_TRUE(IsProved<MarkingModel>()); }
 
 TEST(Barriers, RememberCrossRegionReferences) { EXPECT_TRUE(IsProved<CardModel>()); }
+
+testing::AssertionResult HoldsUnderWeakMemory(const Protocol& protocol) {
+  for (const auto& [model, name] :
+       {std::pair(MemoryModel::kTso, "x86-TSO"), {MemoryModel::kCpp, "C++"}}) {
+    if (const std::optional<std::string> execution = protocol.FindViolation(model)) {
+      return testing::AssertionFailure() << "under " << name << "\nCounterexample:\n" << *execution;
+    }
+  }
+  return testing::AssertionSuccess();
+}
+
+TEST(Barriers, NeedNoFenceAgainstTheTableSwap) {
+  for (const Program& program : ShippedPrograms()) {
+    if (program.writes()) ASSERT_TRUE(HoldsUnderWeakMemory(TableSwap(program))) << program.name;
+  }
+}
+
+// Each operation that writes against Load, and each that reads against Store.
+TEST(Barriers, PublishInitialisedObjects) {
+  const Program& load = ShippedProgram(Operation::kLoad);
+  const Program& store = ShippedProgram(Operation::kStore);
+  for (const Program& program : ShippedPrograms()) {
+    if (program.writes())
+      ASSERT_TRUE(HoldsUnderWeakMemory(Publication(program, load))) << program.name;
+    if (program.result || program.operation == Operation::kCopy) {
+      ASSERT_TRUE(HoldsUnderWeakMemory(Publication(store, program))) << program.name;
+    }
+  }
+}
 
 }  // namespace
 }  // namespace tenure::proofs

@@ -173,7 +173,7 @@ void CardModel::Buffer(Step& step, const Term& card, const Term& target) {
 void CardModel::AddSweep() {
   Step& clean = NewStep("the refiner cleans");
   const Term card = clean.Pick("card", card_);
-  clean.Require(sweeping_ && !Clean(!primary_, card));
+  clean.Require(sweeping_ && IsUnswept(card));
   clean.Set(moving_(card), moving_(card) || to_young_(!primary_, card));
   clean.SetAll(unread_, [&](const Term& s) {
     return unread_(s) || (card_of_(s) == card && dirty_(!primary_, card) && IsOldSlot(s));
@@ -204,7 +204,7 @@ void CardModel::AddSweep() {
 
   Step& end = NewStep("the sweep ends");
   end.Require(sweeping_ && RefinerIsBetweenCards());
-  end.Require(ForAll({card_}, [&](const Term& c) { return Clean(!primary_, c); }));
+  end.Require(ForAll({card_}, [&](const Term& c) { return !IsUnswept(c); }));
   end.Set(sweeping_, False());
 }
 
@@ -236,28 +236,37 @@ Step& CardModel::NewPauseBetweenCards(const std::string& name) {
   return step;
 }
 
+void CardModel::EmptySets(Step& step, const Symbol& which) {
+  for (const Symbol& part : {listed_, coarse_, buffered_}) {
+    step.SetAll(part, [&](const Term& set, const Term& x) { return part(set, x) && !which(set); });
+  }
+}
+
+// Gives any of the eligible old regions new, empty sets, in any groups. Returns those sets.
+Symbol CardModel::AddCandidates(Step& step, const std::function<Term(const Term&)>& eligible) {
+  const Symbol candidate = step.Pick("candidates", {region_}, Bool());
+  const Symbol group = step.Pick("group", {region_}, set_);
+  const Symbol created = step.Pick("created", {set_}, Bool());
+  step.Show(candidate);
+  step.Require(ForAll({region_}, [&](const Term& r) {
+    return implies(candidate(r), eligible(r) && !young_(r) && !tracked_(r) && created(group(r))) &&
+           implies(tracked_(r), !created(set_of_(r)));
+  }));
+  step.SetAll(tracked_, [&](const Term& r) { return tracked_(r) || candidate(r); });
+  step.SetAll(set_of_, [&](const Term& r) { return ite(candidate(r), group(r), set_of_(r)); });
+  EmptySets(step, created);
+  return created;
+}
+
 void CardModel::AddRebuild() {
   // That nothing live refers to what is dead is RemarkMarksAllLive.
   Step& remark = NewPauseBetweenCards("Remark");
   const Symbol dead = remark.Pick("dead", {value}, Bool());
-  const Symbol candidate = remark.Pick("candidate", {region_}, Bool());
-  const Symbol group = remark.Pick("group", {region_}, set_);
-  const Symbol created = remark.Pick("created", {set_}, Bool());
   remark.Show(dead);
-  remark.Show(candidate);
   remark.SetAll(allocated, [&](const Term& v) { return allocated(v) && !dead(v); });
   remark.Require(NoSlotDangles());
-  remark.Require(ForAll({region_}, [&](const Term& r) {
-    return implies(candidate(r), !young_(r) && !tracked_(r) && created(group(r))) &&
-           implies(tracked_(r), !created(set_of_(r)));
-  }));
-  remark.SetAll(tracked_, [&](const Term& r) { return tracked_(r) || candidate(r); });
-  remark.SetAll(set_of_, [&](const Term& r) { return ite(candidate(r), group(r), set_of_(r)); });
+  const Symbol created = AddCandidates(remark, [](const Term&) { return True(); });
   remark.SetAll(complete_, [&](const Term& set) { return complete_(set) && !created(set); });
-  for (const Symbol& part : {listed_, coarse_, buffered_}) {
-    remark.SetAll(part,
-                  [&](const Term& set, const Term& x) { return part(set, x) && !created(set); });
-  }
   remark.SetAll(unrebuilt_, [&](const Term& s) { return IsOldSlot(s); });
 
   Step& read = NewStep("the rebuild reads");
@@ -281,66 +290,98 @@ void CardModel::AddRebuild() {
   cleanup.SetAll(complete_, [](const Term&) { return True(); });
 }
 
-// A young or mixed pause, or an eager reclaim, as far as this protocol is concerned. It sees only
-// the slots on the cards that it merges, and those of the objects that it copies or keeps.
+// A young or mixed pause, as far as this protocol is concerned. It sees only the slots on the cards
+// that it merges, and those of the objects that it copies or keeps. A humongous object that it
+// reclaims is a collected region without copies.
 void CardModel::AddEvacuation() {
   Step& step = NewPauseBetweenCards("evacuation pause");
-  const Symbol collected = step.Pick("collected", {region_}, Bool());
-  const Symbol scanned = step.Pick("scanned", {card_}, Bool());
-  const Symbol copy = step.Pick("copies", {value}, Bool());
+  const PauseChoices pause = {
+      .collected = step.Pick("collected", {region_}, Bool()),
+      .merged = step.Pick("merged", {set_}, Bool()),
+      .scanned = step.Pick("scanned", {card_}, Bool()),
+      .copy = step.Pick("copies", {value}, Bool()),
+  };
+  for (const Symbol& set : {pause.collected, pause.scanned, pause.copy}) step.Show(set);
+  ChooseCollectionSet(step, pause);
+  MergeHeapRoots(step, pause);
+  MoveObjects(step, pause);
+  TrackKeptRegions(step, pause);
+  RecordWhatWasSeen(step, pause);
+}
+
+// All young regions, and whole groups whose sets are complete. A humongous object's set may be
+// merged although the object then stays.
+void CardModel::ChooseCollectionSet(Step& step, const PauseChoices& pause) {
+  step.Require(ForAll({region_}, [&](const Term& r) {
+    const Term set = set_of_(r);
+    return ite(young_(r), pause.collected(r),
+               implies(pause.collected(r), tracked_(r) && complete_(set) && pause.merged(set)));
+  }));
+  step.Require(
+      ForAll({set_}, [&](const Term& set) { return implies(pause.merged(set), complete_(set)); }));
+  if (fault_ == Fault::kPauseSplitsGroup) return;
+  step.Require(ForAll({region_, region_}, [&](const Term& r, const Term& q) {
+    const Term together = tracked_(r) && tracked_(q) && set_of_(q) == set_of_(r);
+    return implies(pause.collected(r) && together, pause.collected(q));
+  }));
+}
+
+void CardModel::MergeHeapRoots(Step& step, const PauseChoices& pause) {
+  const auto unless = [&](Fault fault, const Term& term) {
+    return fault_ == fault ? False() : term;
+  };
+  step.Require(ForAll({card_, set_}, [&](const Term& c, const Term& set) {
+    const Term in_set = listed_(set, c) ||
+                        unless(Fault::kPauseIgnoresCoarseEntries, coarse_(set, source_of_(c))) ||
+                        unless(Fault::kPauseIgnoresBuffers, buffered_(set, c));
+    const Term unswept =
+        unless(Fault::kPauseIgnoresUnsweptTable, (swapping_ || sweeping_) && IsUnswept(c));
+    return implies(!Clean(primary_, c) || unswept || (pause.merged(set) && in_set),
+                   pause.scanned(c));
+  }));
+  EmptySets(step, pause.merged);
+  step.Set(swapping_, False());
+  step.Set(sweeping_, False());
+}
+
+// Which object is a copy of which is left to the proof of evacuation. Here a copy is at any address
+// that was unused or is kept in place, and a slot that the pause updates gets any value that is
+// valid.
+void CardModel::MoveObjects(Step& step, const PauseChoices& pause) {
   const Symbol survivor = step.Pick("survivor_regions", {region_}, Bool());
   const Symbol updated = step.Pick("updated", {slot}, value);
-  for (const Symbol& set : {collected, scanned, copy, survivor}) step.Show(set);
-
-  // All young regions, and whole groups whose sets are complete.
-  step.Require(ForAll({region_}, [&](const Term& r) {
-    return ite(young_(r), collected(r),
-               implies(collected(r), tracked_(r) && complete_(set_of_(r))));
-  }));
-  const auto merged = [&](const Term& r) { return collected(r) && tracked_(r); };
-  if (fault_ != Fault::kPauseSplitsGroup) {
-    step.Require(ForAll({region_, region_}, [&](const Term& r, const Term& q) {
-      return implies(merged(r) && tracked_(q) && set_of_(q) == set_of_(r), collected(q));
-    }));
-  }
-
-  step.Require(ForAll({card_, region_}, [&](const Term& c, const Term& r) {
-    const auto unless = [&](Fault fault, const Term& term) {
-      return fault_ == fault ? False() : term;
-    };
-    const Term in_set =
-        listed_(set_of_(r), c) ||
-        unless(Fault::kPauseIgnoresCoarseEntries, coarse_(set_of_(r), source_of_(c))) ||
-        unless(Fault::kPauseIgnoresBuffers, buffered_(set_of_(r), c));
-    const Term unswept = (swapping_ || sweeping_) && !Clean(!primary_, c);
-    return implies(!Clean(primary_, c) || (merged(r) && in_set) ||
-                       unless(Fault::kPauseIgnoresUnsweptTable, unswept),
-                   scanned(c));
-  }));
-
-  // A copy is at an address that was unused, or is an object kept in place.
-  const auto stays = [&](const Term& v) { return allocated(v) && !collected(region_of_(v)); };
+  step.Show(survivor);
+  const auto stays = [&](const Term& v) { return allocated(v) && !pause.collected(region_of_(v)); };
+  const Term something_moves =
+      Exists({value}, [&](const Term& v) { return allocated(v) && !stays(v) && !pause.copy(v); });
   step.Require(ForAll({value}, [&](const Term& v) {
-    return implies(copy(v), is_reference(v) && !stays(v)) &&
+    return implies(pause.copy(v),
+                   is_reference(v) && !stays(v) && (allocated(v) || something_moves)) &&
            implies(survivor(region_of_(v)), !stays(v));
   }));
-  step.Require(ForAll({region_}, [&](const Term& r) {
-    return implies(survivor(r), !tracked_(r) || collected(r));
-  }));
   step.Require(ForAll({slot}, [&](const Term& s) {
-    return !is_reference(updated(s)) || stays(updated(s)) || copy(updated(s));
+    return !is_reference(updated(s)) || stays(updated(s)) || pause.copy(updated(s));
   }));
-  const auto visited = [&](const Term& s) { return copy(owner(s)) || scanned(card_of_(s)); };
   step.SetAll(contents, [&](const Term& s) {
-    const Term changes = copy(owner(s)) || (visited(s) && collected(region_of_(contents(s))));
-    return ite(changes, updated(s), contents(s));
+    const Term found = pause.scanned(card_of_(s)) && pause.collected(region_of_(contents(s)));
+    return ite(pause.copy(owner(s)) || found, updated(s), contents(s));
   });
   step.SetAll(unrebuilt_, [&](const Term& s) { return unrebuilt_(s) && stays(owner(s)); });
-  step.SetAll(allocated, [&](const Term& v) { return stays(v) || copy(v); });
-  step.SetAll(tracked_, [&](const Term& r) { return tracked_(r) && !collected(r); });
+  step.SetAll(allocated, [&](const Term& v) { return stays(v) || pause.copy(v); });
+  step.SetAll(tracked_, [&](const Term& r) { return tracked_(r) && !pause.collected(r); });
   step.SetAll(young_, [&](const Term& r) { return survivor(r); });
+}
 
-  // It leaves everyone on one table, on which or in a set it has recorded what it saw.
+// Regions that failed to evacuate may become candidates at once, with no rebuild.
+void CardModel::TrackKeptRegions(Step& step, const PauseChoices& pause) {
+  const Symbol created = AddCandidates(step, [&](const Term& r) { return pause.collected(r); });
+  step.SetAll(complete_, [&](const Term& set) { return complete_(set) || created(set); });
+  step.Require(ForAll({region_}, [&](const Term& r) { return !(young_(r) && tracked_(r)); }));
+}
+
+// Leaves everyone on one table. Each slot that the pause saw and that must be remembered is on
+// that table or in a set.
+void CardModel::RecordWhatWasSeen(Step& step, const PauseChoices& pause) {
   const Symbol dirty = step.Pick("left_dirty", {card_}, Bool());
   const Symbol to_young = step.Pick("left_to_young", {card_}, Bool());
   const Symbol added = step.Pick("added", {set_, card_}, Bool());
@@ -351,16 +392,15 @@ void CardModel::AddEvacuation() {
   step.SetAll(dirty_, [&](const Term& t, const Term& c) { return t == primary_ && dirty(c); });
   step.SetAll(to_young_,
               [&](const Term& t, const Term& c) { return t == primary_ && to_young(c); });
-  step.SetAll(listed_,
-              [&](const Term& set, const Term& c) { return listed_(set, c) || added(set, c); });
-  step.Set(swapping_, False());
-  step.Set(sweeping_, False());
+  step.SetAll(buffered_,
+              [&](const Term& set, const Term& c) { return buffered_(set, c) || added(set, c); });
   step.Require(ForAll({slot}, [&](const Term& s) {
     const Term card = card_of_(s);
     const Term target = region_of_(contents(s));
+    const Term seen = pause.copy(owner(s)) || pause.scanned(card);
     const Term young = fault_ == Fault::kPauseForgetsSurvivors ? False() : young_(target);
     const Term unlisted = SetWants(source_of_(card), target) && !InSet(set_of_(target), card);
-    return implies(visited(s) && IsOldSlot(s) && Crosses(s, contents(s)) && (young || unlisted),
+    return implies(seen && IsOldSlot(s) && Crosses(s, contents(s)) && (young || unlisted),
                    !Clean(primary_, card));
   }));
 }
@@ -386,7 +426,7 @@ void CardModel::AddInvariants() {
               return implies(owes_(t, s), busy(t));
             }));
   Invariant("IdleCardTableIsClean", ForAll({card_}, [&](const Term& c) {
-              return swapping_ || sweeping_ || Clean(!primary_, c);
+              return swapping_ || sweeping_ || !IsUnswept(c);
             }));
   Invariant("SweptTableHasNoMutator",
             !(swapping_ && sweeping_) && ForAll({thread}, [&](const Term& t) {

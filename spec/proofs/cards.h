@@ -12,6 +12,7 @@
 #define TENURE_SPEC_PROOFS_CARDS_H_
 
 #include <cstdint>
+#include <functional>
 
 #include "tenure/spec/proofs/machine/mutators.h"
 
@@ -37,6 +38,13 @@ class CardModel final : public MutatorModel {
   explicit CardModel(const Scope& scope = {}, Fault fault = Fault::kNone);
 
  private:
+  struct PauseChoices {
+    Symbol collected;  // Regions.
+    Symbol merged;     // Sets.
+    Symbol scanned;    // Cards.
+    Symbol copy;       // The objects that are there afterwards because they were copied or kept.
+  };
+
   Term CanName(const Term& v) const override { return IsUsable(v); }
   Term IsUsable(const Term& v) const override { return !is_reference(v) || allocated(v); }
   Term SameRegion(const Term& a, const Term& b) const override;
@@ -55,6 +63,14 @@ class CardModel final : public MutatorModel {
   void AddInvariants();
   void AddWitnesses();
 
+  void ChooseCollectionSet(Step& step, const PauseChoices& pause);
+  void MergeHeapRoots(Step& step, const PauseChoices& pause);
+  void MoveObjects(Step& step, const PauseChoices& pause);
+  void TrackKeptRegions(Step& step, const PauseChoices& pause);
+  void RecordWhatWasSeen(Step& step, const PauseChoices& pause);
+
+  Symbol AddCandidates(Step& step, const std::function<Term(const Term&)>& eligible);
+  void EmptySets(Step& step, const Symbol& which);
   Step& NewPauseBetweenCards(const std::string& name);
   void Settle(Step& step, const Term& s, const Term& when);
   void Buffer(Step& step, const Term& card, const Term& target);
@@ -63,6 +79,10 @@ class CardModel final : public MutatorModel {
 
   Term Clean(const Term& table, const Term& card) const {
     return !dirty_(table, card) && !to_young_(table, card);
+  }
+  // The cards of young regions are passed over.
+  Term IsUnswept(const Term& card) const {
+    return !Clean(!primary_, card) && !young_(source_of_(card));
   }
   Term MyCardIsMarked(const Term& s) const { return !Clean(table_of_(self), card_of_(s)); }
   Term Crosses(const Term& s, const Term& v) const {

@@ -133,6 +133,11 @@ void MarkingModel::AddAttachment() {
   flush.Show("of", self);
   flush.Require(attached(self));
   HandOverBuffer(flush);
+
+  Step& filter = NewStep("a SATB entry is filtered out");
+  const Term entry = filter.Pick("object", value);
+  filter.Require(buffered_(self, entry) && Survives(entry));
+  filter.Set(buffered_(self, entry), False());
 }
 
 void MarkingModel::SetMarking(Step& step, const Term& on) {
@@ -140,8 +145,8 @@ void MarkingModel::SetMarking(Step& step, const Term& on) {
   step.SetAll(sees_marking_, [&](const Term& t) { return ite(attached(t), on, sees_marking_(t)); });
 }
 
-// The young pause that comes first is a step of its own. The root regions hold the survivors and
-// whatever it promoted, which here may be any objects at all.
+// The young pause that comes first is a step of its own. The root regions hold the survivors, and
+// here any other objects as well.
 void MarkingModel::AddConcurrentStart() {
   Step& step = NewPause("Concurrent Start");
   const Symbol in_root_region = step.Pick("in_root_region", {value}, Bool());
@@ -326,7 +331,7 @@ void MarkingModel::AddInvariants() {
               return implies(buffered_(t, v), marking_ && attached(t) && InSnapshot(v));
             }));
 
-  Invariant("TamsCoversOnlyOldObjects", ForAll({value}, [&](const Term& v) {
+  Invariant("TopAtMarkStart", ForAll({value}, [&](const Term& v) {
               return implies(below_tams_(v), marking_ && allocated(v) && !young_(v));
             }));
   Invariant("MarkerIsIdleBetweenCycles",

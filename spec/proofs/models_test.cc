@@ -10,6 +10,7 @@
 #include "tenure/spec/proofs/cards.h"
 #include "tenure/spec/proofs/engine/induction.h"
 #include "tenure/spec/proofs/engine/search.h"
+#include "tenure/spec/proofs/evacuation.h"
 #include "tenure/spec/proofs/marking.h"
 
 namespace tenure::proofs {
@@ -80,6 +81,35 @@ TEST_F(CardFault, PauseForgetsSurvivors) { Refute(kPauseForgetsSurvivors); }
 TEST_F(CardFault, PauseSplitsGroup) { Refute(kPauseSplitsGroup); }
 TEST_F(CardFault, CleanupBeforeRebuildEnds) { Refute(kCleanupBeforeRebuildEnds); }
 TEST_F(CardFault, PauseIgnoresCoarseEntries) { Refute(kPauseIgnoresCoarseEntries); }
+
+TEST(Evacuation, LeavesOneVersionOfEachObject) {
+  const EvacuationModel model;
+  const std::optional<Obligation> obligation = FindUnprovedObligation(model);
+  if (obligation) FAIL() << obligation->failure;
+}
+
+TEST(Evacuation, ReachesEveryStepAndWitness) {
+  EXPECT_THAT(FindUnreached(EvacuationModel(), 9), IsEmpty());
+}
+
+class EvacuationFault : public testing::Test {
+ protected:
+  using enum EvacuationModel::Fault;
+
+  static void ExpectTwoVersions(EvacuationModel::Fault fault) {
+    ExpectRefuted(EvacuationModel(fault), 9, "OneVersionOfEachObject");
+  }
+  static void ExpectDangling(EvacuationModel::Fault fault) {
+    ExpectRefuted(EvacuationModel(fault), 9, "NoReferenceIntoFreeRegion");
+  }
+};
+
+TEST_F(EvacuationFault, ForwardsWithPlainStore) { ExpectTwoVersions(kForwardsWithPlainStore); }
+TEST_F(EvacuationFault, KeepsWithPlainStore) { ExpectTwoVersions(kKeepsWithPlainStore); }
+TEST_F(EvacuationFault, KeptBitIsLeftSet) { ExpectTwoVersions(kKeptBitIsLeftSet); }
+TEST_F(EvacuationFault, LoserUsesOwnCopy) { ExpectDangling(kLoserUsesOwnCopy); }
+TEST_F(EvacuationFault, KeptObjectIsNotScanned) { ExpectDangling(kKeptObjectIsNotScanned); }
+TEST_F(EvacuationFault, KeptRegionIsFreed) { ExpectDangling(kKeptRegionIsFreed); }
 
 }  // namespace
 }  // namespace tenure::proofs

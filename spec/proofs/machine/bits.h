@@ -25,6 +25,8 @@ class Bits {
 
   static Bits Unknown(const std::string& name) { return Bits(Z3().bv_const(name.c_str(), kWidth)); }
 
+  static Bits Any() { return Bits(Fresh(Z3().bv_sort(kWidth))); }
+
   const Term& term() const { return term_; }
 
   friend Bits operator~(const Bits& a) { return Bits(~a.term_); }

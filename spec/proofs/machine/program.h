@@ -75,6 +75,9 @@ struct Program {
 
 // In the order of Operation.
 const std::vector<Program>& ShippedPrograms();
+inline const Program& ShippedProgram(Operation operation) {
+  return ShippedPrograms()[static_cast<size_t>(operation)];
+}
 
 }  // namespace tenure::proofs
 
