@@ -99,6 +99,7 @@ class Worker {
 
   size_t Below(size_t bound) { return random_() % bound; }
   bool OneIn(size_t n) { return Below(n) == 0; }
+  size_t HumongousSlots() const { return graph_.humongous_bytes / Heap::Slots::kFormat.bytes; }
   V Table(M& m) const { return m.Get(graph_.table); }
 
   // Half of all picks fall on a few slots, so that threads collide there and the rest grows old.
@@ -294,8 +295,7 @@ class Worker {
   }
 
   void ReplaceArray(M& m) {
-    const size_t humongous_slots = graph_.humongous_bytes / Heap::Slots::kFormat.bytes;
-    const size_t length = AlignUp(1 + Below(OneIn(2) ? 3 * humongous_slots : 64), kColours);
+    const size_t length = AlignUp(1 + Below(OneIn(2) ? 3 * HumongousSlots() : 64), kColours);
     const V model = graph_.ShelfArray(m, Below(kShelfSlots));
     const V array = model.is_null() || OneIn(2) ? m.Allocate(graph_.array, length) : m.Clone(model);
     m.Store(m.Get(graph_.shelf), Below(kShelfSlots), array);
@@ -350,9 +350,20 @@ class Worker {
     Require(graph_.CheckNode(m, node).id == id, "a Local changed while its thread was blocked");
   }
 
+  // Takes all the memory that there is, for a moment.
+  void Hoard(M& m) {
+    Local hoard(m);
+    for (V link; !(link = m.Allocate(graph_.array, Below(HumongousSlots()) + 1)).is_null();) {
+      m.Store(link, 0, hoard);
+      hoard = link;
+    }
+  }
+
   // Seldom, so that most cycles run to their end.
   void Collect(M& m) {
-    if (OneIn(4)) m.Collect(OneIn(8) ? Collection::kFull : Collection::kYoung);
+    if (!OneIn(4)) return;
+    if (graph_.heap.options().max_heap_bytes <= 256 * kKB && OneIn(2)) return Hoard(m);
+    m.Collect(OneIn(8) ? Collection::kFull : Collection::kYoung);
   }
 
   const Graph<Heap>& graph_;
