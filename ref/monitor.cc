@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <utility>
+#include <vector>
 
 namespace tenure::ref {
 
@@ -63,13 +64,13 @@ bool Monitor::HasUndelivered() const {
 void Monitor::Deliver() {
   const std::lock_guard delivering(delivery_mutex_);
   std::unique_lock lock(mutex_);
-  for (const Notification& pause : std::exchange(undelivered_, {})) {
-    for (size_t i = 0, count = listeners_.size(); i < count; ++i) {
-      const Listener& listener = listeners_[i];
-      lock.unlock();
-      listener(pause);
-      lock.lock();
-    }
+  const std::deque<Notification> pauses = std::exchange(undelivered_, {});
+  std::vector<const Listener*> listeners;
+  listeners.reserve(listeners_.size());
+  for (const Listener& listener : listeners_) listeners.push_back(&listener);
+  lock.unlock();
+  for (const Notification& pause : pauses) {
+    for (const Listener* listener : listeners) (*listener)(pause);
   }
 }
 

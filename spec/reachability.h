@@ -41,7 +41,7 @@ inline constexpr std::array kStrongestFirst = {Strength::kStrong, Strength::kSof
 // kind, and `key_lives` whether that object's key is in the set or is no object at all.
 // A template, so that the proof of `ref` reads the same text as a formula.
 template <class Index, class IsKind, class Bool>
-Bool Retains(Strength strength, IsKind is, Index slot, Bool key_lives) {
+Bool Retains(Strength strength, IsKind is, const Index& slot, const Bool& key_lives) {
   constexpr int kReferent = kReferentSlot;
   constexpr int kValue = kEphemeronValueSlot;
   const Bool referent_retains = (is(ObjectKind::kSoft) && strength <= Strength::kSoft) ||

@@ -30,8 +30,8 @@ TEST_P(SmallHeap, ALocalIsARootForItsScope) {
 
 TEST_P(SmallHeap, HandlesAreRootsUntilReleasedInAnyOrder) {
   constexpr size_t kCount = 1500;
-  std::vector<Handle> handles;
-  for (size_t i = 0; i < kCount; ++i) handles.push_back(m_->NewHandle(m_.NewCell(0)));
+  std::vector<Handle> handles(kCount);
+  for (Handle& handle : handles) handle = m_->NewHandle(m_.NewCell(0));
   for (size_t i = 0; i < kCount; i += 3) m_->Release(handles[i]);
   EXPECT_EQ(m_.CountSurvivors(), kCount / 3 * 2);
   for (size_t i = 0; i < kCount; ++i) {

@@ -180,6 +180,7 @@ TEST_P(AnyCollector, TheHeapsOwnOperationsWorkOnAnUnattachedThreadDuringPauses) 
 
 TEST_P(AnyCollector, HeapsOnDifferentThreadsShareNothing) {
   std::vector<std::jthread> threads;
+  threads.reserve(kThreads);
   for (size_t i = 0; i < kThreads; ++i) {
     threads.emplace_back([i] {
       const Runtime rt(GetParam(), "-Xmx1m");
