@@ -19,15 +19,27 @@ constexpr size_t kShort = 40;
 
 Op Gc(Collection collection) { return {OpKind::kGc, {}, {static_cast<uint64_t>(collection)}}; }
 
+Op Mark(CyclePoint point) { return {OpKind::kMark, {}, {static_cast<uint64_t>(point)}}; }
+
+// Allocation often matters only for the pause that it causes. Once that is asked for outright, all
+// that filled the heap can go.
+std::vector<Op> Pauses() {
+  return {Gc(Collection::kYoung), Mark(CyclePoint::kStarted), Mark(CyclePoint::kRemarked),
+          Gc(Collection::kFull)};
+}
+
 // Operations that do a part of what `op` does, and are easier to read. None leads back to `op`.
-std::vector<Op> PlainerThan(const Op& op) {
+std::vector<Op> PlainerThan(const Op& op, size_t names) {
   using enum OpKind;
   const auto [a, b, c] = op.names;
   const auto& n = op.numbers;
+  std::vector<Op> plainer;
   switch (op.kind) {
-    case kChurn:
+    case kGc:
+      if (op == Gc(Collection::kFull)) return {};
+      return {Mark(CyclePoint::kStarted)};
     case kMark:
-      return {Gc(Collection::kYoung), Gc(Collection::kFull)};
+      return {Gc(Collection::kFull)};
     case kSwap:
       return {{kStore, {b, c}, {n[0]}}, {kLoad, {a, b}, {n[0]}}};
     case kCas:
@@ -35,14 +47,20 @@ std::vector<Op> PlainerThan(const Op& op) {
     case kFill:
       return {{kStore, {a, b}, {n[0]}}};
     case kCopy:
-      return {{kStore, {b}, {n[1]}}};
+      for (Name value = 0; value < names; ++value) plainer.push_back({kStore, {b, value}, {n[1]}});
+      return plainer;
+    case kChurn:
+      return Pauses();
     case kReference:
     case kEphemeron:
     case kClone:
-      return {{kNew, {a}, {1}}};
+      plainer = Pauses();
+      plainer.push_back({kNew, {a}, {1}});
+      return plainer;
     case kNew:
-      if (n[3] == 0 && n[4] == 0) return {};
-      return {{kNew, {a}, {n[0] + n[2] * n[3], n[1] + n[2] * n[4]}}};
+      plainer = Pauses();
+      if (n[3] + n[4] > 0) plainer.push_back({kNew, {a}, {n[0] + n[2] * n[3], n[1] + n[2] * n[4]}});
+      return plainer;
     default:
       return {};
   }
@@ -64,7 +82,7 @@ class Shrinker {
     RemoveThreads();
     for (uint64_t before = UINT64_MAX; std::exchange(before, accepted_) != accepted_;) {
       RemoveRuns();
-      OpenBlocks();
+      OpenLoops();
       RemoveFlags();
       if (accepted_ != before) continue;
       SimplifyOps();
@@ -135,19 +153,26 @@ class Shrinker {
     }
   }
 
-  // Often only some lines of each round matter, and not the same ones.
-  void OpenBlocks() {
+  bool ReplaceBlock(size_t opener, const std::vector<Op>& with) {
+    return Try([&](Scenario& s) {
+      const auto at = s.ops.begin() + static_cast<ptrdiff_t>(opener);
+      s.ops.insert(s.ops.erase(at, at + (EndOf(&*at) - &*at) + 1), with.begin(), with.end());
+    });
+  }
+
+  void OpenLoops() {
     for (size_t i = 0; i < size(); ++i) {
       if (best_.ops[i].kind != OpKind::kRepeat) continue;
+      if (std::ranges::any_of(Pauses(), [&](const Op& op) { return ReplaceBlock(i, {op}); }))
+        continue;
       LowerNumber(i, 0);
-      if (best_.ops[i].numbers[0] > 3) continue;
-      Try([&](Scenario& s) {
-        const std::vector<Op> body(std::as_const(s.ops).data() + i + 1, EndOf(&s.ops[i]));
-        const uint64_t rounds = s.ops[i].numbers[0];
-        const auto at = s.ops.begin() + static_cast<ptrdiff_t>(i);
-        auto next = s.ops.erase(at, at + std::ssize(body) + 2);
-        for (uint64_t k = 0; k < rounds; ++k) next = s.ops.insert(next, body.begin(), body.end());
-      });
+      const Op& loop = best_.ops[i];
+      if (loop.numbers[0] > 3) continue;
+      // Often only some lines of each round matter, and not the same ones.
+      std::vector<Op> rounds;
+      for (uint64_t k = 0; k < loop.numbers[0]; ++k)
+        rounds.insert(rounds.end(), &loop + 1, EndOf(&loop));
+      ReplaceBlock(i, rounds);
     }
   }
 
@@ -171,9 +196,12 @@ class Shrinker {
 
   void SimplifyOps() {
     for (size_t i = size(); i-- > 0;) {
-      for (const Op& plainer : PlainerThan(best_.ops[i])) {
-        if (Try([&](Scenario& s) { s.ops[i] = plainer; })) break;
+      for (const Op& plainer : PlainerThan(best_.ops[i], best_.names.size())) {
+        // Lines may now be removable, which is cheaper than simplifying them.
+        if (Try([&](Scenario& s) { s.ops[i] = plainer; })) return;
       }
+    }
+    for (size_t i = size(); i-- > 0;) {
       for (const Term& term : SyntaxOf(best_.ops[i].kind).terms) {
         if (term.nullable && best_.ops[i].names[term.name] != kNull) {
           Try([&](Scenario& s) { s.ops[i].names[term.name] = kNull; });
