@@ -98,6 +98,7 @@ class Run {
     if (scheduled_) {
       mutators_[outer]->actor().Leave();
       std::vector<std::function<void()>> bodies;
+      bodies.reserve(sections.size());
       for (Section& section : sections) bodies.emplace_back([&] { PlaySection(section); });
       RunTogether(bodies);
       Enter(outer);

@@ -26,7 +26,7 @@ using Problem = std::optional<std::string>;
 // Escaped, so that a character that cannot be seen shows as the cause.
 std::string Quoted(std::string_view word) {
   constexpr size_t kLongest = 60;
-  return "`" + absl::CHexEscape({word.data(), std::min(word.size(), kLongest)}) + "`";
+  return "`" + absl::CHexEscape(std::string(word.substr(0, kLongest))) + "`";
 }
 
 void SplitWords(std::string_view line, std::vector<std::string_view>& words) {

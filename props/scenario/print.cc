@@ -17,7 +17,7 @@ std::string Size(uint64_t bytes) {
 // Empty for a field that is left out.
 std::string Spell(const Scenario& scenario, const Op& op, const Term& term) {
   const uint64_t number = term.has_number() ? op.numbers[term.number] : 0;
-  const std::string digits = term.is_size ? Size(number) : absl::StrCat(number);
+  std::string digits = term.is_size ? Size(number) : absl::StrCat(number);
   switch (term.type) {
     case Term::Type::kWord:
       return std::string(term.words[number]);

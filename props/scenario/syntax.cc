@@ -74,6 +74,14 @@ std::vector<Syntax> Spellings() {
   };
 }
 
+std::vector<std::string_view> Split(std::string_view text, char separator) {
+  std::vector<std::string_view> pieces;
+  for (const auto piece : absl::StrSplit(absl::string_view(text.data(), text.size()), separator)) {
+    pieces.emplace_back(piece.data(), piece.size());
+  }
+  return pieces;
+}
+
 Term Compile(std::string_view word) {
   using enum Term::Type;
   if (const size_t equals = word.find('='); equals != std::string_view::npos) {
@@ -90,11 +98,7 @@ Term Compile(std::string_view word) {
             .assigned = word == "RESULT" || word.starts_with("NEW_"),
             .nullable = word == "VALUE"};
   }
-  Term choice;
-  for (const auto piece : absl::StrSplit(absl::string_view(word.data(), word.size()), '|')) {
-    choice.words.emplace_back(piece.data(), piece.size());
-  }
-  return choice;
+  return {.type = kWord, .words = Split(word, '|')};
 }
 
 std::vector<Syntax> CompileAll() {
@@ -102,8 +106,8 @@ std::vector<Syntax> CompileAll() {
   for (Syntax& syntax : all) {
     uint8_t names = 0;
     uint8_t numbers = 0;
-    for (const auto word : absl::StrSplit(syntax.form.data(), ' ')) {
-      Term term = Compile({word.data(), word.size()});
+    for (const std::string_view word : Split(syntax.form, ' ')) {
+      Term term = Compile(word);
       term.is_size = word.find("SIZE") != word.npos;
       if (term.has_name()) term.name = names++;
       if (term.has_number()) term.number = numbers++;

@@ -34,7 +34,7 @@ enum class Fault : uint8_t {
 };
 
 // G1's production build with narrow slots, and the fault. One fault at a time in a process.
-Target WrongCollector(Fault fault);
+Target WrongCollector(Fault chosen);
 
 }  // namespace tenure::props
 
