@@ -1,0 +1,92 @@
+// The state-machine properties: every collector holds under the oracle on generated scenarios.
+
+#include <gtest/gtest.h>
+#include <rapidcheck.h>
+
+#include <ostream>
+#include <vector>
+
+#include "props/check/campaign.h"
+#include "props/check/coverage.h"
+#include "props/check/failure.h"
+#include "props/generate/machine.h"
+#include "props/oracle/oracle.h"
+#include "props/subject/targets.h"
+
+namespace tenure::props {
+
+// How RapidCheck prints a counterexample.
+std::ostream& operator<<(std::ostream& out, const Scenario& scenario) {
+  return out << Print(scenario);
+}
+
+namespace {
+
+std::vector<Target> G1Targets() {
+  std::vector<Target> targets = ProductionG1Targets();
+  std::ranges::move(CheckedG1Targets(), std::back_inserter(targets));
+  return targets;
+}
+
+void ExpectPropertyHolds(const std::vector<Target>& targets) {
+  for (const Target& target : targets) {
+    EXPECT_TRUE(rc::check(target.Name(), [&] {
+      const Scenario scenario = *Scenarios(target.features);
+      Tally tally;
+      const Verdict verdict = RunScenario(scenario, target, {}, tally);
+      if (verdict.outcome != Outcome::kHeld) RC_FAIL(Describe("case", scenario, target, verdict));
+    }));
+  }
+}
+
+// These are the first cases of `tenure check --seed=1`, and a small part of its default run.
+void ExpectEverythingReached(const std::vector<Target>& targets, uint64_t cases) {
+  const CampaignResult result = RunCampaign({.targets = targets, .seed = 1, .cases = cases});
+  if (const std::optional<Case>& failed = result.failed_case) {
+    FAIL() << Describe("case", failed->scenario, *failed->target, result.verdict);
+  }
+  EXPECT_EQ(result.tally.cases, cases);
+  for (const auto& rows : {PropertyCoverage(result.tally, targets[0], true),
+                           EventCoverage(result.tally, targets[0])}) {
+    for (const Coverage& row : rows) EXPECT_NE(row.status(), "never reached") << row.name;
+  }
+}
+
+TEST(Generated, ReachesEveryPropertyAndEventOfRef) { ExpectEverythingReached(RefTargets(), 200); }
+
+TEST(Generated, RefHolds) { ExpectPropertyHolds(RefTargets()); }
+
+TEST(Generated, G1Holds) { ExpectPropertyHolds(G1Targets()); }
+
+TEST(Generated, TextParsesBackToTheSameScenario) {
+  EXPECT_TRUE(rc::check([] {
+    const Scenario scenario = *Scenarios(Features::All());
+    const std::string text = Print(scenario);
+    const Scenario parsed = ParseScenario(text, "").value();
+    RC_ASSERT(parsed.ops.size() == scenario.ops.size());
+    RC_ASSERT(Print(parsed) == text);
+  }));
+}
+
+TEST(Generated, ACollectorIsAskedOnlyForWhatItHas) {
+  const Features least = Features().With(Feature::kObjects);
+  for (uint64_t seed = 0; seed < 100; ++seed) {
+    EXPECT_EQ(least.FirstMissing(Features::NeededBy(GenerateScenario(seed, least))), "");
+  }
+}
+
+TEST(Generated, OneScenarioGivesOneSequenceOfEvents) {
+  const Target target = CheckedG1Targets().front();
+  for (uint64_t seed = 0; seed < 40; ++seed) {
+    Scenario scenario = GenerateScenario(seed, target.features);
+    scenario.free_schedule = false;
+    Tally first;
+    Tally second;
+    RunScenario(scenario, target, {}, first);
+    RunScenario(scenario, target, {}, second);
+    EXPECT_EQ(first.events, second.events) << seed;
+  }
+}
+
+}  // namespace
+}  // namespace tenure::props
