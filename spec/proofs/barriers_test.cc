@@ -32,16 +32,16 @@ testing::AssertionResult IsProved() {
   if (!obligation) return testing::AssertionSuccess();
 
   Scope scope = {.mutators = 1, .objects = 2, .slots = 1};
+  size_t steps = 12;
   if (const std::optional<Operation> operation = model.OperationOf(obligation->step)) {
     scope = scope.Only({Operation::kLoad, *operation});
     if (*operation == Operation::kCopy) scope.slots = 2;
+    if (ShippedProgram(*operation).has_range()) steps = 16;
   }
   const M small(scope);
-  for (const size_t steps : {10, 16}) {
-    if (const std::optional<Execution> execution = FindViolation(small, steps)) {
-      return testing::AssertionFailure() << obligation->failure << "\nCounterexample:\n"
-                                         << Describe(small, *execution);
-    }
+  if (const std::optional<Execution> execution = FindViolation(small, steps)) {
+    return testing::AssertionFailure() << obligation->failure << "\nCounterexample:\n"
+                                       << Describe(small, *execution);
   }
   return testing::AssertionFailure() << obligation->failure << "\nNo short execution goes wrong.";
 }

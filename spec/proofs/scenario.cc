@@ -20,7 +20,7 @@ const std::map<std::string, std::string>& Lines() {
       {"in CompareExchange: compares and exchanges",
        "load {found} {slot}\ncas {slot} {expected} {value}\n"},
       {"in Copy: stores", "copy {source} {slot} 1\n"},
-      {"in Fill: stores", "fill {slot} {value} 1\n"},
+      {"in Fill: stores", "fill {slot} 1 {value}\n"},
       {"a root is dropped", "drop {object}\n"},
       {"young pause", "gc young\n"},
       {"eager reclaim", "gc young\n"},

@@ -1,14 +1,16 @@
 """Runs the barrier theorems on a copy of a shipped header in which one passage is replaced."""
 
-load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_test")
+load("@rules_cc//cc:defs.bzl", "cc_binary")
 
+# A passage that is not there exactly once leaves the copy unchanged, which fails the test. Failing
+# the build instead would hide the counterexample from someone who has just broken that passage.
 _REPLACE = """
 text=$(<"$1")
-if [[ $text != *"$3"* || $text == *"$3"*"$3"* ]]; then
-  echo "$1 must hold this exactly once: $3" >&2
-  exit 1
+if [[ $text == *"$3"* && $text != *"$3"*"$3"* ]]; then
+  printf '%s\\n' "${text%%"$3"*}$4${text#*"$3"}" >"$2"
+else
+  cp "$1" "$2"
 fi
-printf '%s\\n' "${text%%"$3"*}$4${text#*"$3"}" >"$2"
 """
 
 def _edited_header_impl(ctx):
@@ -24,10 +26,8 @@ def _edited_header_impl(ctx):
 
     # Quoted includes look here before they look where the shipped headers are.
     folder = copy.path.removesuffix("/tenure/" + header.short_path)
-    return [CcInfo(compilation_context = cc_common.create_compilation_context(
-        headers = depset([copy]),
-        quote_includes = depset([folder]),
-    ))]
+    context = cc_common.create_compilation_context(headers = depset([copy]), quote_includes = depset([folder]))
+    return [DefaultInfo(files = depset([copy])), CcInfo(compilation_context = context)]
 
 _edited_header = rule(_edited_header_impl, attrs = {
     "header": attr.label(allow_single_file = True),
@@ -47,19 +47,17 @@ def edit_test(name, old, new, breaks = None, header = "//spec:barriers.h"):
       header: The shipped header.
     """
     _edited_header(name = name + "_header", header = header, old = old, new = new)
-    build = dict(
+    cc_binary(
+        name = name + "_theorems",
         srcs = ["//spec/proofs/machine:program.cc"],
         copts = ["-O0", "-Wno-unused"],
         deps = [name + "_header", "//spec", "//spec/proofs:barrier_theorems", "//spec/proofs/machine"],
     )
-    if not breaks:
-        cc_test(name = name, size = "small", **build)
-        return
-    cc_binary(name = name + "_theorems", **build)
+    inputs = [header, name + "_header", name + "_theorems"]
     native.sh_test(
         name = name,
-        size = "small",
-        srcs = ["expect_counterexample.sh"],
-        args = ["$(rootpath %s_theorems)" % name, breaks],
-        data = [name + "_theorems"],
+        size = "medium",
+        srcs = ["check_edit.sh"],
+        args = ["$(rootpath %s)" % label for label in inputs] + ([breaks] if breaks else []),
+        data = inputs,
     )
