@@ -55,15 +55,8 @@ Term IsRegionShift(const Word& shift) {
   return shift >= kSmallestRegionShift && shift <= kLargestRegionShift;
 }
 
-const Word& A() {
-  static const Word a = Word::Unknown("a");
-  return a;
-}
-
-const Word& B() {
-  static const Word b = Word::Unknown("b");
-  return b;
-}
+Word A() { return Word::Unknown("a"); }
+Word B() { return Word::Unknown("b"); }
 
 template <class Slots>
 class References : public testing::Test {

@@ -54,7 +54,7 @@ std::vector<Named> CardModel::CandidateFacts(const Program& program, const Regis
   const auto owes_only = [&](const auto& allowed) {
     return ForAll({slot}, [&](const Term& s) { return implies(owes_(self, s), allowed(s)); });
   };
-  const auto in_my_range = [&](const Term& s) { return in_range(self, s); };
+  const auto in_my_range = [&](const Term& s) { return in_range_(self, s); };
   std::vector<Named> facts = {{"nothing is owed", owes_only([](const Term&) { return False(); })}};
   if (!program.writes()) return facts;
   if (!program.has_range()) {

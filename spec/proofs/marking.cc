@@ -28,7 +28,7 @@ std::vector<Named> MarkingModel::CandidateFacts(const Program& program, const Re
   };
   const auto shaded_in_range = [&](const auto& where) {
     return ForAll({slot}, [&](const Term& s) {
-      return implies(in_range(self, s) && where(s), OriginalIsShaded(s));
+      return implies(in_range_(self, s) && where(s), OriginalIsShaded(s));
     });
   };
   std::vector<Named> facts = {

@@ -12,7 +12,7 @@ namespace {
 
 // By the name of the step. Each {label} is the value last shown under that label.
 const std::map<std::string, std::string>& Lines() {
-  static const std::map<std::string, std::string> lines = {
+  static const std::map<std::string, std::string> kLines = {
       {"in Load: loads", "load {found} {slot}\n"},
       {"in LoadWeak: loads", "load w {slot}\nget {found} w\ndrop w\n"},
       {"in Store: stores", "store {slot} {value}\n"},
@@ -28,7 +28,7 @@ const std::map<std::string, std::string>& Lines() {
       {"Concurrent Start", "mark started\n"},
       {"Remark", "mark remarked\nmark idle\n"},
   };
-  return lines;
+  return kLines;
 }
 
 class Writer {

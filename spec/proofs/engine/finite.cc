@@ -124,6 +124,7 @@ Interpretation::Interpretation(const Model& model) : model_(&model) {
 
 Term Interpretation::AddUnknown(const Symbol& symbol) {
   std::vector<Sort> domain;
+  domain.reserve(symbol.arity());
   for (unsigned i = 0; i < symbol.arity(); ++i) domain.push_back(symbol.domain(i));
   Table table;
   Terms constraints;
@@ -138,8 +139,7 @@ Term Interpretation::AddUnknown(const Symbol& symbol) {
 
 void Interpretation::Bind(const Term& constant, size_t element) {
   // Z3 reuses the id of a symbol that nothing refers to.
-  static auto* const kept_alive = new std::map<unsigned, Term>;
-  kept_alive->emplace(constant.id(), constant);
+  Z3_inc_ref(Z3(), constant);
   Bind(constant.decl(), {{Tuple(), ElementValue(*model_, constant.get_sort(), element)}});
 }
 

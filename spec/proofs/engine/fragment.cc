@@ -40,7 +40,7 @@ Fragment::Universals Fragment::VisitQuantifier(const Term& term, bool positive,
   }
   // An existential variable is a function of the universal ones that its body mentions.
   const Universals used = Visit(opened.body, positive, scope);
-  if (used.empty()) return used;
+  if (used.empty()) return {};
   for (const Term& variable : opened.variables) {
     AddEdges(used, variable.get_sort(), term);
     inner[variable.id()] = used;

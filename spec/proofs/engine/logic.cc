@@ -22,20 +22,20 @@ Term Fold(const Terms& terms, const Term& neutral, const Term& absorbing,
 }  // namespace
 
 z3::context& Z3() {
-  static auto* const context = new z3::context;
+  static auto* context = new z3::context;
   return *context;
 }
 
 Sort Bool() { return Z3().bool_sort(); }
 
 const Term& True() {
-  static const Term term = Z3().bool_val(true);
-  return term;
+  static const Term kTrue = Z3().bool_val(true);
+  return kTrue;
 }
 
 const Term& False() {
-  static const Term term = Z3().bool_val(false);
-  return term;
+  static const Term kFalse = Z3().bool_val(false);
+  return kFalse;
 }
 
 Term Fresh(const Sort& sort) { return {Z3(), Z3_mk_fresh_const(Z3(), "x", sort)}; }

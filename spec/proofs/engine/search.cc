@@ -24,6 +24,7 @@ std::string TableText(const Interpretation& state, const Symbol& symbol) {
   std::vector<std::string> rows;
   for (const auto& [tuple, value] : state.TableOf(symbol)) {
     std::vector<std::string> names;
+    names.reserve(tuple.size() + 1);
     for (size_t i = 0; i < tuple.size(); ++i) {
       names.push_back(ElementName(symbol.domain(i), tuple[i]));
     }
@@ -239,7 +240,7 @@ std::vector<std::string> FindUnreached(const Model& model, size_t max_steps) {
   }
   for (size_t i = 0; i < parts.steps.size(); ++i) {
     Terms times;
-    for (size_t time = 0; time < max_steps; ++time) times.push_back(unrolling.Fires(time, i));
+    while (times.size() < max_steps) times.push_back(unrolling.Fires(times.size(), i));
     goals.push_back({parts.steps[i].name(), Any(times)});
   }
 

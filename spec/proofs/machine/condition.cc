@@ -74,8 +74,8 @@ Cases FindCases(const Term& condition, const std::vector<Atom>& atoms) {
 
 Term WhenPossible(const Term& condition, const Vocabulary& vocabulary) {
   const std::vector<Atom> atoms = AtomsOf(condition, vocabulary);
-  static auto* const known = new std::map<std::string, Cases>;
-  const auto [entry, is_new] = known->try_emplace(condition.to_string());
+  static std::map<std::string, Cases> known;
+  const auto [entry, is_new] = known.try_emplace(condition.to_string());
   if (is_new) entry->second = FindCases(condition, atoms);
 
   Terms alternatives;

@@ -98,14 +98,14 @@ class MutatorModel::Compiler {
     if (Is(Operation::kCompareExchange)) all.push_back((m_.*good)(Meaning(in_.expected.term())));
     if (program_.has_range()) {
       all.push_back(ForAll({m_.slot}, [&](const Term& s) {
-        return implies(m_.in_range(m_.self, s), IsStrongSlotBeside(s, SlotName::kTarget));
+        return implies(m_.in_range_(m_.self, s), IsStrongSlotBeside(s, SlotName::kTarget));
       }));
     }
     return All(all);
   }
 
   Term IndexIsInRange() const {
-    const Term inside = m_.in_range(m_.self, registers_.target);
+    Term inside = m_.in_range_(m_.self, registers_.target);
     if (!Is(Operation::kCopy)) return inside;
     return inside && IsStrongSlotBeside(Slot(SlotName::kSourceAtIndex), SlotName::kSource);
   }
@@ -125,8 +125,8 @@ class MutatorModel::Compiler {
   void PickRange(Step& step) const {
     const Symbol range = step.Pick("range", {m_.slot}, Bool());
     step.Show(range);
-    step.SetAll(m_.in_range, [&](const Term& t, const Term& s) {
-      return ite(t == m_.self, range(s), m_.in_range(t, s));
+    step.SetAll(m_.in_range_, [&](const Term& t, const Term& s) {
+      return ite(t == m_.self, range(s), m_.in_range_(t, s));
     });
     for (const Symbol& visited : registers_.visited) {
       step.SetAll(visited,
@@ -179,7 +179,7 @@ class MutatorModel::Compiler {
     const Symbol visited = visited_.at(&loop);
     const bool by_card = loop.kind == Kind::kForEachCard;
     const Term more = Exists(
-        {m_.slot}, [&](const Term& s) { return m_.in_range(m_.self, s) && !visited(m_.self, s); });
+        {m_.slot}, [&](const Term& s) { return m_.in_range_(m_.self, s) && !visited(m_.self, s); });
     const Location head = m_.NewLocation(facts_);
     Next again = Either(more, {{True(), head}}, !more, next);
     const Next body = Compile(loop.body, again);

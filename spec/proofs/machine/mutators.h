@@ -78,7 +78,7 @@ class MutatorModel : public Model {
   Term NoSlotDangles() const;
 
   // The slots of a bulk operation: any set of one object's slots.
-  const Symbol in_range = State("%in_range", {thread, slot});
+  const Symbol in_range_ = State("%in_range", {thread, slot});
 
  private:
   class Compiler;

@@ -122,8 +122,8 @@ std::vector<Program> Record() {
 }  // namespace
 
 const std::vector<Program>& ShippedPrograms() {
-  static const std::vector<Program> programs = Record();
-  return programs;
+  static const std::vector<Program> kPrograms = Record();
+  return kPrograms;
 }
 
 }  // namespace tenure::proofs
