@@ -235,6 +235,7 @@ std::vector<std::string> FindUnreached(const Model& model, size_t max_steps) {
   Unrolling unrolling(model, max_steps);
 
   std::vector<Named> goals;
+  goals.reserve(parts.witnesses.size() + parts.steps.size());
   for (const Named& witness : parts.witnesses) {
     goals.push_back({witness.name, unrolling.HoldsAt(max_steps, witness.term)});
   }
