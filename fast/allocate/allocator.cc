@@ -7,6 +7,8 @@ namespace tenure::fast::inline TENURE_BUILD {
 namespace {
 
 constexpr uint64_t kZeroAheadBytes = 2048;
+// Zeroing more than this would keep a pause waiting for the thread.
+constexpr uint64_t kLazyZeroBytes = 64 * kMB;
 constexpr uint64_t kFirstTlabBytes = 2048;
 constexpr uint64_t kSmallestTlabBytes = 256;
 // So that on average half a TLAB a mutator, or 1/64 of eden, is unused at a pause.
@@ -101,7 +103,10 @@ Allocator::Block Allocator::AllocateHumongous(uint64_t size, bool ignore_limits)
   humongous_regions_ += count;
   space_.pools().Add(Pool::kOld, count * space_.region_bytes());
   space_.events().Add(Event::kHumongousAllocation);
-  return {first->bottom, std::ranges::all_of(std::span(first, count), &Region::zeroed)};
+  const std::span<const Region> run(first, count);
+  const bool lazily = size >= kLazyZeroBytes && !space_.options().pre_touch;
+  return {first->bottom,
+          std::ranges::all_of(run, &Region::zeroed) || (lazily && space_.ZeroLazily(run))};
 }
 
 void Allocator::Restart() {

@@ -140,9 +140,8 @@ class EvacuationWorker {
     Atomic<bool>& reached = evacuator_.retained_[RegionIndexOf(object, region_shift_)];
     if (reached.Load(kRelaxed) || reached.Exchange(true, kRelaxed)) return;
     if (waiting_ != nullptr) waiting_->Reached(object);
-    if (Objects::HasSlots(objects_.GeometryOf(objects_.Header(object)))) {
-      evacuator_.pool_.Give({object, object});
-    }
+    // Even without slots: a stale remembered-set entry may have dirtied its cards.
+    evacuator_.pool_.Give({object, object});
   }
 
   static Offset Claimed(Offset object, uint64_t header) {

@@ -58,11 +58,15 @@ void Candidates::AddFailed(std::vector<Region*> regions, const Occupancy& heap) 
   groups_.insert(groups_.begin(), groups.begin(), groups.end());
 }
 
-std::vector<Region*> Candidates::TakeForPause(const Occupancy& heap) {
+std::vector<GroupCost> Candidates::Costs() const {
   std::vector<GroupCost> costs(groups_.size());
   std::ranges::transform(groups_, costs.begin(), CostOf);
+  return costs;
+}
+
+std::vector<Region*> Candidates::TakeForPause(const Occupancy& heap) {
   std::vector<Region*> regions;
-  for (uint64_t count = policy_.GroupsToCollect(costs, heap); count > 0; --count) {
+  for (uint64_t count = policy_.GroupsToCollect(Costs(), heap); count > 0; --count) {
     regions.insert(regions.end(), groups_.front().regions.begin(), groups_.front().regions.end());
     groups_.pop_front();
   }

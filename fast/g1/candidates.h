@@ -19,7 +19,7 @@ class Candidates {
   bool empty() const { return groups_.empty(); }
   // Whether some that marking found are left, and not only those from evacuation failures.
   bool has_marked() const { return !empty() && !groups_.back().failed; }
-  GroupCost NextCost() const { return empty() ? GroupCost{} : CostOf(groups_.front()); }
+  std::vector<GroupCost> Costs() const;
 
   // Chooses among all old regions, by their dead bytes, and gives them empty remembered sets.
   void ChooseMarked(const Occupancy& heap);

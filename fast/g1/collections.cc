@@ -14,7 +14,10 @@ uint64_t Sum(const BytesByAge& bytes) { return std::reduce(bytes.begin(), bytes.
 
 PauseKind Collections::ChooseKind(Intent intent) {
   if (intent == Intent::kStartCycle || !has_candidates()) return PauseKind::kYoung;
-  if (parts_.candidates.has_marked() && !std::exchange(mixed_prepared_, true)) {
+  if (!parts_.candidates.has_marked()) {
+    // Evacuation failures must not put off marking for ever.
+    if (parts_.policy.WantsMarking(parts_.occupancy(), 0)) return PauseKind::kYoung;
+  } else if (!std::exchange(mixed_prepared_, true)) {
     return PauseKind::kPrepareMixed;
   }
   return intent == Intent::kWhatIsDue ? PauseKind::kMixed : PauseKind::kYoung;

@@ -50,11 +50,11 @@ Allocator::Block G1Collector::Allocate(MutatorState& self, uint64_t size) {
   for (bool may_stall = true;;) {
     std::optional<Allocator::Block> block = TryAllocate(self, size, /*after_pause=*/false);
     if (block->start != 0) return *block;
-    if (!parts_.TryWithWorldStopped(&self,
-                                    [&] { block = CollectAndAllocate(self, size, may_stall); })) {
-      continue;
+    if (!may_stall || !parts_.allowance.running_out || !cycle_.running() || cycle_.held()) {
+      const auto collect = [&] { block = CollectAndAllocate(self, size, may_stall); };
+      if (!parts_.TryWithWorldStopped(&self, collect)) continue;
+      if (block) return *block;
     }
-    if (block) return *block;
     parts_.space.events().Add(Event::kAllocationStall);
     cycle_.Finish(self);
     may_stall = false;

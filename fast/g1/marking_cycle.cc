@@ -76,8 +76,11 @@ void MarkingCycle::Abort() {
 }
 
 void MarkingCycle::Step(MutatorState* self, Budget& budget) {
-  Gang& gang = parts_.concurrent_gang;
-  const uint32_t workers = budget.limited() ? 1 : gang.size();
+  // A mutator that waits for the cycle has the pause's workers, which are idle while it is in the
+  // heap.
+  Gang& gang = self != nullptr ? parts_.pause_gang : parts_.concurrent_gang;
+  const uint32_t workers =
+      budget.limited() ? 1 : gang.WorkersFor(parts_.space.pools().Get(Pool::kOld));
   switch (parts_.phase()) {
     case CyclePhase::kStarted:
       BeginLogged(ConcurrentPhase::kScanRootRegions, Event::kRootRegionScan);

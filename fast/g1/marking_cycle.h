@@ -32,6 +32,8 @@ class MarkingCycle {
   std::optional<Error> StartThread();
   bool running() const { return parts_.phase() != CyclePhase::kIdle; }
 
+  bool held() const { return task_.held(); }
+
   // In pauses. Announce follows the end of the pause that called Start.
   void Start();
   void Announce();

@@ -159,16 +159,25 @@ class G1Mutator : public MutatorCore {
     using Index = size_t;
     using Card = fast::Card*;
 
+    struct Rarely {
+      bool holds;
+    };
+
     explicit Machine(G1Mutator& mutator) : mutator_(mutator), base_(mutator.state().base) {}
 
     static void If(bool condition, auto body) {
       if (condition) body();
     }
+    static void If(Rarely condition, auto body) {
+      if (condition.holds) [[unlikely]] {
+        body();
+      }
+    }
     static void Repeat(Index count, auto body) {
       for (Index i = 0; i < count; ++i) body(i);
     }
 
-    bool IsMarking() const { return __builtin_expect(mutator_.state().barrier.marking, false); }
+    Rarely IsMarking() const { return {mutator_.state().barrier.marking}; }
     static bool IsReference(Word word) { return Value::FromWord(word).is_reference(); }
     Word RegionWords() const { return static_cast<Word>(mutator_.state().region_words); }
 
@@ -231,7 +240,9 @@ class G1Mutator : public MutatorCore {
     }
     tlab.top = object + size;
     HeaderAt(object).Store(layout.empty_header | header::Make<uint64_t>(0, length), kRelaxed);
-    return Wrap(Compress(object, kShift));
+    const Value result = Wrap(Compress(object, kShift));
+    if (result.is_null()) __builtin_unreachable();  // Spares the caller's test on this path.
+    return result;
   }
 
   Machine ForWriting(Value object, size_t slot, size_t count, Value value) {

@@ -15,7 +15,7 @@ Parts::Parts(std::unique_ptr<Space> heap_space, std::unique_ptr<Log> log)
 
 Occupancy Parts::occupancy() const {
   const auto count = [&](RegionType type) { return space.CountRegions(type); };
-  return {.max = space.max_regions(),
+  return {.max = space.attainable_regions(),
           .committed = space.committed_regions(),
           .eden = count(RegionType::kEden),
           .survivor = count(RegionType::kSurvivor),
@@ -46,7 +46,7 @@ void Parts::WithWorldStopped(MutatorState* self, const std::function<void()>& bo
 void Parts::Replan() {
   const Occupancy heap = occupancy();
   const bool cycle_over = phase() >= CyclePhase::kClearingBitmap;
-  allowance = policy.Allow(heap, cycle_over ? candidates.NextCost() : GroupCost{},
+  allowance = policy.Allow(heap, cycle_over ? candidates.Costs() : std::vector<GroupCost>(),
                            cycle_over && !candidates.has_marked());
   allocator.SetLimits({allowance.eden, allowance.humongous, allowance.spare});
   young_target_bytes.Store((allowance.eden + heap.survivor) * space.region_bytes(), kRelaxed);

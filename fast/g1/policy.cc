@@ -12,7 +12,9 @@ namespace {
 constexpr uint64_t kFirstEdenPercent = 5;
 constexpr uint64_t kMixedRegionsPercent = 10;
 constexpr uint64_t kClearSoftPercent = 75;
-constexpr uint64_t kCyclesBeforeAdapting = 3;
+// Survivors of which this share survives again are not worth copying twice.
+constexpr double kLongLived = 0.7;
+constexpr double kSafetyFactor = 1.2;
 
 uint64_t Percent(uint64_t whole, uint64_t percent) { return whole * percent / 100; }
 uint64_t Excess(uint64_t a, uint64_t b) { return a - std::min(a, b); }
@@ -67,8 +69,10 @@ void Policy::RecordEvacuation(const Evacuation& pause) {
   }
 }
 
+// While survivors keep surviving, only a few stay young: enough to notice when that changes.
 uint64_t Policy::survivor_limit() const {
-  return (eden_target_ + options_.survivor_ratio - 1) / options_.survivor_ratio;
+  const uint64_t ratio = options_.survivor_ratio * (predictor_.SurvivorsLive(kLongLived) ? 8 : 1);
+  return (eden_target_ + ratio - 1) / ratio;
 }
 
 // The first age at which the survivors fill their share of the survivor space.
@@ -96,13 +100,15 @@ double Policy::GroupTime(const GroupCost& group) const {
 // One more than the bytes need, since survivors and promotions each leave a region partly filled.
 uint64_t Policy::SpaceToCopy(uint64_t eden_regions, const Occupancy& heap,
                              const GroupCost& group) const {
-  return 1 + RegionsFor(predictor_.SurvivingBytes(Bytes(eden_regions), Bytes(heap.survivor)) +
-                        Real(group.live_bytes));
+  const double surviving = predictor_.SurvivingBytes(Bytes(eden_regions), Bytes(heap.survivor));
+  const double young =
+      std::min(kSafetyFactor * surviving, Real(Bytes(eden_regions + heap.survivor)));
+  return 1 + RegionsFor(young + Real(group.live_bytes));
 }
 
-uint64_t Policy::EdenTarget(const Occupancy& heap, const GroupCost& next_group) const {
+uint64_t Policy::EdenTarget(const Occupancy& heap, const GroupCost& mixed) const {
   const auto pause_time = [&](uint64_t eden) {
-    return PredictYoungTime(eden, heap) + GroupTime(next_group);
+    return PredictYoungTime(eden, heap) + GroupTime(mixed);
   };
   const uint64_t most = Excess(Percent(heap.committed, options_.max_young_percent), heap.survivor);
   // It grows by steps, since a prediction is good only near what has been seen.
@@ -125,7 +131,7 @@ uint64_t Policy::EdenTarget(const Occupancy& heap, const GroupCost& next_group) 
       std::min(Percent(heap.committed, options_.reserve_percent), available / 2);
   eden = std::min({eden, most, heap.committed - others});
   return std::max<uint64_t>(1, Largest(eden, [&](uint64_t n) {
-                              return n + std::max(reserve, SpaceToCopy(n, heap, next_group)) <=
+                              return n + std::max(reserve, SpaceToCopy(n, heap, mixed)) <=
                                      available;
                             }));
 }
@@ -143,9 +149,15 @@ uint64_t Policy::RefinementInterval(const Occupancy& heap) const {
   return std::max<uint64_t>(1, static_cast<uint64_t>(Real(eden_target_) / rounds));
 }
 
-Policy::Allowance Policy::Allow(const Occupancy& heap, const GroupCost& next_group,
+Policy::Allowance Policy::Allow(const Occupancy& heap, std::span<const GroupCost> groups,
                                 bool may_start_marking) {
-  eden_target_ = EdenTarget(heap, next_group);
+  // Old regions get up to half of the next pause's time and space, and eden the rest.
+  const uint64_t available = heap.max - heap.used() + heap.eden;
+  const auto fits = [&](const GroupCost& total) {
+    return GroupTime(total) <= goal() / 2 && total.live_bytes <= Bytes(available) / 2;
+  };
+  const GroupCost mixed = Select(groups, heap, fits).cost;
+  eden_target_ = EdenTarget(heap, mixed);
   // A pause reclaims dead humongous objects, so it comes before the heap grows much for them, and
   // before those that outlive it would call for marking.
   uint64_t humongous = std::max(heap.committed - heap.used(), heap.committed / 4);
@@ -156,20 +168,21 @@ Policy::Allowance Policy::Allow(const Occupancy& heap, const GroupCost& next_gro
   }
   return {.eden = eden_target_,
           .humongous = humongous,
-          .spare = SpaceToCopy(eden_target_, heap, next_group),
-          .refine_every = RefinementInterval(heap)};
+          .spare = SpaceToCopy(eden_target_, heap, mixed),
+          .refine_every = RefinementInterval(heap),
+          .running_out = available < Percent(heap.committed, options_.reserve_percent) &&
+                         available < RegionsFor(4 * tenured_bytes_.mean())};
 }
 
-// Adapted, it leaves room for what is tenured while marking runs and until the first mixed pause,
-// and for an eden that is not uselessly small.
+// Adapted, it leaves room for what is tenured until the next chance to start and while marking
+// runs, for an eden that is not uselessly small, and for the reserve.
 uint64_t Policy::MarkingThresholdBytes(const Occupancy& heap) const {
   const uint64_t capacity = Bytes(heap.committed);
-  if (!options_.adaptive_ihop || marking_time_.samples() < kCyclesBeforeAdapting ||
-      mutator_time_.mean() <= 0) {
+  if (!options_.adaptive_ihop || marking_time_.samples() == 0 || mutator_time_.mean() <= 0) {
     return Percent(capacity, options_.initiating_occupancy_percent);
   }
-  const double pauses = marking_time_.high() / (mutator_time_.mean() + pause_time_.mean()) + 2;
-  const uint64_t needed = RegionsFor(pauses * tenured_bytes_.high()) +
+  const double pauses = marking_time_.high() / (mutator_time_.mean() + pause_time_.mean()) + 0.5;
+  const uint64_t needed = RegionsFor(kSafetyFactor * pauses * tenured_bytes_.mean()) +
                           std::min(eden_target_, heap.committed / 8) +
                           Percent(heap.committed, options_.reserve_percent);
   return Excess(capacity, Bytes(needed));
@@ -215,21 +228,32 @@ double Policy::Efficiency(const GroupCost& group) const {
   return Real(Bytes(group.regions) - group.live_bytes) / (1 + GroupTime(group));
 }
 
+// The first group, and more while they fit, up to the usual share of the heap; or beyond that, if
+// old would otherwise stay too full.
+Policy::Selection Policy::Select(std::span<const GroupCost> groups, const Occupancy& heap,
+                                 const std::function<bool(const GroupCost&)>& fits) const {
+  const uint64_t excess = Excess(Bytes(heap.old + heap.humongous), MarkingThresholdBytes(heap));
+  const double needed = excess == 0 ? 0 : Real(excess) + 2 * tenured_bytes_.mean();
+  Selection chosen;
+  for (const GroupCost& group : groups) {
+    const GroupCost& total = chosen.cost;
+    const GroupCost more = {total.regions + group.regions, total.live_bytes + group.live_bytes,
+                            total.cards + group.cards};
+    const bool enough = Real(Bytes(total.regions) - total.live_bytes) >= needed &&
+                        more.regions > Percent(heap.committed, kMixedRegionsPercent);
+    if (chosen.count != 0 && (enough || !fits(more))) break;
+    chosen = {chosen.count + 1, more};
+  }
+  return chosen;
+}
+
 uint64_t Policy::GroupsToCollect(std::span<const GroupCost> groups, const Occupancy& heap) const {
   const double young_time = PredictYoungTime(heap.eden, heap);
-  GroupCost total;
-  uint64_t count = 0;
-  for (const GroupCost& group : groups) {
-    total = {total.regions + group.regions, total.live_bytes + group.live_bytes,
-             total.cards + group.cards};
-    if (young_time + GroupTime(total) > goal() ||
-        total.regions > Percent(heap.committed, kMixedRegionsPercent) ||
-        SpaceToCopy(heap.eden, heap, total) > heap.max - heap.used()) {
-      break;
-    }
-    ++count;
-  }
-  return std::max<uint64_t>(1, count);
+  const auto fits = [&](const GroupCost& total) {
+    return young_time + GroupTime(total) <= goal() &&
+           SpaceToCopy(heap.eden, heap, total) <= heap.max - heap.used();
+  };
+  return Select(groups, heap, fits).count;
 }
 
 // Grows when pauses take more of the time than GCTimeRatio allows; a heap that is far below its

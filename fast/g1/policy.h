@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -43,6 +44,8 @@ class Policy {
     uint64_t humongous = 0;     // More than there are now.
     uint64_t spare = 0;         // To be left for the pause to copy into.
     uint64_t refine_every = 0;  // Of eden; 0 for never.
+    // A few more pauses would leave mixed ones no room to copy into, so a running cycle must end.
+    bool running_out = false;
   };
 
   struct Evacuation {
@@ -67,9 +70,9 @@ class Policy {
   }
   void RecordLiveBytes(uint64_t bytes) { live_bytes_ = bytes; }
 
-  // `next_group` is what the next pause takes besides the young regions. Unless
-  // `may_start_marking`, there is no point in a pause just to start a cycle.
-  Allowance Allow(const Occupancy& heap, const GroupCost& next_group, bool may_start_marking);
+  // `groups` are the candidates that the next pause may take. Unless `may_start_marking`, there is
+  // no point in a pause just to start a cycle.
+  Allowance Allow(const Occupancy& heap, std::span<const GroupCost> groups, bool may_start_marking);
   uint64_t tenuring_threshold() const { return tenuring_threshold_; }
   uint64_t survivor_limit() const;
   double PredictYoungTime(uint64_t eden_regions, const Occupancy& heap) const;
@@ -94,12 +97,19 @@ class Policy {
   uint64_t SizeForLiveData(const Occupancy& heap) const;
 
  private:
+  struct Selection {
+    uint64_t count = 0;
+    GroupCost cost;
+  };
+
   double goal() const { return static_cast<double>(options_.max_pause_ms) * 1e6; }
   uint64_t Bytes(uint64_t regions) const { return regions * options_.region_bytes; }
   uint64_t RegionsFor(double bytes) const;
   double GroupTime(const GroupCost& group) const;
   uint64_t SpaceToCopy(uint64_t eden_regions, const Occupancy& heap, const GroupCost& group) const;
-  uint64_t EdenTarget(const Occupancy& heap, const GroupCost& next_group) const;
+  uint64_t EdenTarget(const Occupancy& heap, const GroupCost& mixed) const;
+  Selection Select(std::span<const GroupCost> groups, const Occupancy& heap,
+                   const std::function<bool(const GroupCost&)>& fits) const;
   uint64_t RefinementInterval(const Occupancy& heap) const;
   void ChooseTenuringThreshold(const Evacuation& pause);
 

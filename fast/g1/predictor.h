@@ -58,6 +58,10 @@ class Predictor {
   void Record(const PauseSample& sample);
 
   double SurvivingBytes(uint64_t eden_bytes, uint64_t survivor_bytes) const;
+  // Whether more than this share of survivors has been seen to survive again.
+  bool SurvivorsLive(double share) const {
+    return survivor_survival_.samples() != 0 && survivor_survival_.mean() > share;
+  }
   double DirtyCards(uint64_t eden_bytes) const;
   double CardTime(double cards) const { return cards * time_per_card_.high(); }
   // For evacuating regions that hold this much, and that this many cards refer into.

@@ -10,7 +10,7 @@ Marker::Marker(Space& space, SatbQueue& satb)
     : space_(space),
       satb_(satb),
       pool_(space.options().mark_stack_entries),
-      states_(std::max(space.options().parallel_threads, space.options().concurrent_threads)) {}
+      states_(space.max_workers()) {}
 
 void Marker::Start(std::span<uint64_t* const> roots, bool clear_soft) {
   clear_soft_ = clear_soft;

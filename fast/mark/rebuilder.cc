@@ -1,6 +1,7 @@
 #include "tenure/fast/mark/rebuilder.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "tenure/fast/regions/walk.h"
 #include "tenure/fast/remember/refiner.h"
@@ -11,6 +12,18 @@ namespace {
 // Small enough to stay in the cache between scrubbing and scanning, and to yield in time.
 constexpr uint64_t kChunkBytes = 32 * kKB;
 constexpr uint64_t kBytesPerUnit = 256;
+
+// A byte of the bitmap stands for a cache line. Walking would meet these misses one at a time.
+void PrefetchMarked(const Space& space, Window window) {
+  constexpr uint64_t kLineBytes = 8 * kGranuleBytes;
+  for (Offset card = window.begin; card < window.end; card += kCardBytes) {
+    for (uint64_t bits = space.bitmap()[BitmapWordOf(card)].Load(kRelaxed); bits != 0;) {
+      const uint64_t line = std::countr_zero(bits) / 8;
+      space.objects().Prefetch(card + line * kLineBytes);
+      bits &= ~(uint64_t{0xff} << (8 * line));
+    }
+  }
+}
 
 }  // namespace
 
@@ -67,6 +80,7 @@ bool Rebuilder::Rebuild(uint32_t worker, Task& task, Budget& budget) {
     const uint64_t units = std::min(kChunkBytes / kBytesPerUnit, budget.left());
     const Window chunk = {task.scanned,
                           std::min(end, task.scanned + AlignUp(units * kBytesPerUnit, kCardBytes))};
+    PrefetchMarked(space_, {chunk.begin, std::min(chunk.end, unparsable_end)});
     task.scrubbed =
         Scrub(space_, task.scrubbed, chunk.end, unparsable_end, [](Offset, uint64_t) {});
     if (scan_) {

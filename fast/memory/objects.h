@@ -97,7 +97,7 @@ class Objects {
   template <class Word, class Visit>
   [[gnu::always_inline]] void ForEachSlotRun(Offset object, uint64_t word, uint32_t first,
                                              Window window, Visit visit) const {
-    const auto visit_part = [&](Offset begin, Offset end) {
+    const auto visit_part = [&](Offset begin, Offset end) __attribute__((always_inline)) {
       visit(std::max(begin, window.begin), std::min(end, window.end));
     };
     const Geometry& geometry = GeometryOf(word);

@@ -14,6 +14,8 @@
 namespace tenure::fast::inline TENURE_BUILD {
 namespace {
 
+constexpr uint64_t kHeadroomBytes = uint64_t{32} << 20;
+
 uint64_t PageBytes() { return static_cast<uint64_t>(getpagesize()); }
 
 Result<void*> Map(uint64_t bytes, int protection, int flags) {
@@ -53,10 +55,14 @@ Reservation::~Reservation() {
 }
 
 // In whole huge pages, since the kernel gives one only if all of it is usable when first touched.
+// It never takes the last of what the system will give: collecting needs stacks and tables too.
 bool Reservation::Extend(uint64_t bytes) {
   if (bytes <= extent_) return true;
   const uint64_t extent = std::min(AlignUp(bytes, kHugePageBytes), bytes_);
-  if (mprotect(data_ + extent_, extent - extent_, PROT_READ | PROT_WRITE) != 0) return false;
+  const Result<Reservation> headroom = Open(kHeadroomBytes + extent / 16);
+  if (!headroom.ok() || mprotect(data_ + extent_, extent - extent_, PROT_READ | PROT_WRITE) != 0) {
+    return false;
+  }
   extent_ = extent;
   return true;
 }

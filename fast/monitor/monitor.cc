@@ -55,6 +55,7 @@ void Monitor::Deliver() {
     const Record record = std::move(undelivered_.front());
     undelivered_.pop_front();
     std::vector<const Listener*> listeners;
+    listeners.reserve(listeners_.size());
     for (const Listener& listener : listeners_) listeners.push_back(&listener);
     lock.unlock();
     if (log_ != nullptr) log_->Write(record);

@@ -186,8 +186,9 @@ bool Space::Commit(uint64_t first, uint64_t count) {
   const auto absent = std::ranges::count(std::span(states_).subspan(first, count), kAbsent);
   if (absent == 0) return true;
   const uint64_t failure_from = options_.commit_failure_from;
-  if ((failure_from != 0 && ++commits_ >= failure_from) ||
-      !heap_.Extend((first - 1 + count) << region_shift_)) {
+  refused_ = (failure_from != 0 && ++commits_ >= failure_from) ||
+             !heap_.Extend((first - 1 + count) << region_shift_);
+  if (refused_) {
     events_.Add(Event::kCommitFailed);
     return false;
   }
@@ -220,6 +221,7 @@ void Space::Uncommit(uint64_t first, uint64_t count) {
     AllowAccess(objects_.Address(region.bottom), region_bytes());
     region.zeroed = true;
   }
+  refused_ = false;
   committed_regions_.Store(committed_regions() - count, kRelaxed);
   free_regions_.Store(free_regions() - count, kRelaxed);
   events_.Add(Event::kHeapShrunk);
@@ -247,9 +249,7 @@ std::shared_ptr<RememberedSet> Space::NewRememberedSet() {
       .array_cards = options_.remset_array_cards,
       .max_bitmaps = options_.remset_max_bitmaps,
       .buffer_cards = options_.remset_buffer_cards,
-      // The refiner comes after the concurrent workers.
-      .workers = static_cast<uint32_t>(
-          std::max(options_.parallel_threads, options_.concurrent_threads + 1)),
+      .workers = max_workers() + 1,
       .events = &events_,
   });
 }

@@ -1,6 +1,7 @@
 #ifndef TENURE_FAST_REGIONS_SPACE_H_
 #define TENURE_FAST_REGIONS_SPACE_H_
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <memory>
@@ -50,9 +51,11 @@ class Space {
   uint64_t max_regions() const { return regions_.size() - 1; }
   uint64_t committed_regions() const { return committed_regions_.Load(kRelaxed); }
   uint64_t free_regions() const { return free_regions_.Load(kRelaxed); }
+  // As many as can be counted on: fewer than the most, while the system refuses to commit more.
+  uint64_t attainable_regions() const { return refused_ ? committed_regions() : max_regions(); }
   // Free, or not committed yet.
   uint64_t available_regions() const {
-    return max_regions() - committed_regions() + free_regions();
+    return attainable_regions() - committed_regions() + free_regions();
   }
   uint64_t CountRegions(RegionType type);
   bool IsCommitted(const Region& region) const { return states_[region.index] != kAbsent; }
@@ -80,9 +83,17 @@ class Space {
 
   // Commits a run of regions, some of which may be committed already. False if refused.
   bool Commit(uint64_t first, uint64_t count);
+  // Has the system zero regions that were just taken, as they are touched. False if it cannot.
+  bool ZeroLazily(std::span<const Region> run) const {
+    return heap_.Discard(run.front().bottom - region_bytes(), run.size() * region_bytes());
+  }
   // Commits or gives back free regions, towards this many committed.
   void Resize(uint64_t regions);
 
+  // Workers of either gang are numbered below this, and it is the refiner's number.
+  uint32_t max_workers() const {
+    return std::max(options_.parallel_threads, options_.concurrent_threads);
+  }
   std::shared_ptr<RememberedSet> NewRememberedSet();
 
   // The partly filled old region that the next promotions go to, or null.
@@ -124,6 +135,7 @@ class Space {
   Atomic<uint64_t> committed_regions_;
   Atomic<uint64_t> free_regions_;
   uint64_t commits_ = 0;
+  bool refused_ = false;
   uint64_t last_young_index_ = 0;
   Region* promotion_region_ = nullptr;
 

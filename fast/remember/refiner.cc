@@ -42,6 +42,7 @@ bool Refiner::Step(MutatorState* self, Budget& budget) {
     if (stage_ == Stage::kIdle) return false;  // A pause took the round over.
     stage_ = Stage::kSweep;
   }
+  TENURE_ASSERT(world_.MutatorsAgree());
   space_.objects().WithWord([&]<class Word>() { Sweep<Word>(budget); });
   return stage_ != Stage::kIdle;
 }
@@ -74,7 +75,7 @@ void Refiner::Sweep(Budget& budget) {
 // Also records the card's references into tracked regions.
 template <class Word>
 bool Refiner::RefersToYoung(const Region& region, uint64_t card) {
-  const auto worker = static_cast<uint32_t>(space_.options().concurrent_threads);
+  const uint32_t worker = space_.max_workers();
   const Window window = {CardStart(card), std::min(CardStart(card + 1), region.top)};
   bool young = false;
   ForEachSlotIn<Word>(space_, region, window, [&](Offset slot) {

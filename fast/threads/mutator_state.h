@@ -34,6 +34,7 @@ struct Tlab {
 
 // What the barriers need to know. A mutator's copy changes only at its own safepoints.
 struct BarrierState {
+  friend bool operator==(const BarrierState&, const BarrierState&) = default;
   Card* cards = nullptr;
   bool marking = false;
 };

@@ -119,6 +119,13 @@ void World::SwitchCardTable(Card* cards) {
   ArmPolls();
 }
 
+bool World::MutatorsAgree() {
+  const Lock lock(mutex_);
+  return std::ranges::all_of(mutators_, [&](const MutatorState* mutator) {
+    return !mutator->in_heap || mutator->barrier == barrier_;
+  });
+}
+
 void World::AwaitCardTableSwitch() {
   Lock lock(mutex_);
   left_.Wait(lock, [&] {

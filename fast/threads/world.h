@@ -62,6 +62,9 @@ class World {
   void SwitchCardTable(Card* cards);
   // Waits, from outside the heap, until every mutator has.
   void AwaitCardTableSwitch();
+  // Whether each mutator in the heap has the current barrier state, as it must outside a handshake
+  // (proofs: MutatorsSeeMarking, SweptTableHasNoMutator).
+  bool MutatorsAgree();
 
  private:
   void Admit(MutatorState* self, Lock& lock);

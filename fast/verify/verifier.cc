@@ -41,6 +41,7 @@ class Verifier {
       if (!error_) CheckRegion(region);
     }
     if (!error_) CheckReferences();
+    if (!error_) CheckMarker();
     if (!error_ && heap_.world.marking()) CheckSnapshot();
     return std::move(error_);
   }
@@ -102,6 +103,8 @@ class Verifier {
              "FreeRegionIsReset", "a free region has state from its last use", region.bottom);
       return;
     }
+    Expect(region.IsTenured() || region.remset == nullptr, "YoungRegionsHaveNoSet",
+           "a young region has a remembered set", region.bottom);
     if (region.IsTenured() && heap_.refiner.idle()) {
       Expect(is_clean(heap_.refiner.secondary(), region.bottom), "IdleCardTableIsClean",
              "the table that is not in use has a dirty card", region.bottom);
@@ -198,6 +201,22 @@ class Verifier {
                     if (reach(target)) stack.push_back(target);
                   });
     }
+  }
+
+  void CheckMarker() {
+    bool has_work = !heap_.satb.buffers().empty();
+    for (const MutatorState* mutator : heap_.world.mutators()) {
+      has_work |= !mutator->satb_buffer.empty();
+    }
+    heap_.marker.ForEachGrey([&](Offset object) {
+      has_work = true;
+      const Region& region = space_.RegionOf(object);
+      Expect(!region.IsFree(), "EagerReclaimKeepsSnapshot", "a grey object was reclaimed", object);
+      Expect(starts_.Contains(object) || region.type() == RegionType::kSurvivor,
+             "MarkerScansOnlyObjects", "the marker holds what is not an object", object);
+    });
+    Expect(heap_.world.marking() || !has_work, "MarkerIsIdleBetweenCycles",
+           "marking is over but has work left", 0);
   }
 
   // What the program can reach strongly, the marker has marked or will.
