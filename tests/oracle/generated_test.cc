@@ -54,6 +54,8 @@ void ExpectEverythingReached(const std::vector<Target>& targets, uint64_t cases)
 
 TEST(Generated, ReachesEveryPropertyAndEventOfRef) { ExpectEverythingReached(RefTargets(), 200); }
 
+TEST(Generated, ReachesEveryPropertyAndEventOfG1) { ExpectEverythingReached(G1Targets(), 600); }
+
 TEST(Generated, RefHolds) { ExpectPropertyHolds(RefTargets()); }
 
 TEST(Generated, G1Holds) { ExpectPropertyHolds(G1Targets()); }
