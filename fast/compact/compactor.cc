@@ -137,6 +137,7 @@ uint64_t Compactor::LiveBytesThatFit(const Region& region, uint64_t room) {
 void Compactor::PlaceHumongous(const Region& first) {
   RegionPlan& plan = plans_[first.index];
   const uint64_t count = space_.RegionsFor(plan.live);
+  while (plans_[first_untaken_].taken) ++first_untaken_;
   uint64_t start = first_untaken_;
   for (uint64_t index = start; index < start + count; ++index) {
     if (plans_[index].taken) start = index + 1;

@@ -160,6 +160,8 @@ class EvacuationWorker {
   }
 
   [[gnu::always_inline]] Offset Forward(Offset object) {
+    // Proofs: PushedSlotsReferIntoCollectionSet, ClaimsAreInCollectionSet.
+    TENURE_ASSERT(Evacuator::IsCollected(FateOf(object)));
     // Acquire: pairs with the release in Claim.
     uint64_t header = objects_.At<uint64_t>(object).Load(kAcquire);
     if (IsClaimed(header)) return Claimed(object, header);

@@ -55,7 +55,7 @@ void Candidates::SortByEfficiency() {
 
 void Candidates::AddFailed(std::vector<Region*> regions, const Occupancy& heap) {
   const std::vector<Group> groups = MakeGroups(std::move(regions), heap, /*failed=*/true);
-  groups_.insert(groups_.begin(), groups.begin(), groups.end());
+  groups_.insert(has_marked() ? FirstMarked() + 1 : groups_.cend(), groups.begin(), groups.end());
 }
 
 std::vector<GroupCost> Candidates::Costs() const {

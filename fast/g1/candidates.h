@@ -1,6 +1,7 @@
 #ifndef TENURE_FAST_G1_CANDIDATES_H_
 #define TENURE_FAST_G1_CANDIDATES_H_
 
+#include <algorithm>
 #include <cstdint>
 #include <deque>
 #include <vector>
@@ -18,14 +19,15 @@ class Candidates {
 
   bool empty() const { return groups_.empty(); }
   // Whether some that marking found are left, and not only those from evacuation failures.
-  bool has_marked() const { return !empty() && !groups_.back().failed; }
+  bool has_marked() const { return FirstMarked() != groups_.end(); }
   std::vector<GroupCost> Costs() const;
 
   // Chooses among all old regions, by their dead bytes, and gives them empty remembered sets.
   void ChooseMarked(const Occupancy& heap);
   // Once the remembered sets are complete, and so their cost is known.
   void SortByEfficiency();
-  // Puts regions that a pause had to keep at the front.
+  // Puts regions that a pause had to keep next to the front: after one marked group, so that a
+  // program that pins at every pause cannot starve those.
   void AddFailed(std::vector<Region*> regions, const Occupancy& heap);
 
   std::vector<Region*> TakeForPause(const Occupancy& heap);
@@ -37,6 +39,9 @@ class Candidates {
     bool failed = false;
   };
 
+  std::deque<Group>::const_iterator FirstMarked() const {
+    return std::ranges::find(groups_, false, &Group::failed);
+  }
   static GroupCost CostOf(const Group& group);
   std::vector<Group> MakeGroups(std::vector<Region*> regions, const Occupancy& heap, bool failed);
 

@@ -58,8 +58,8 @@ class MarkWorker {
       if (const SatbQueue::Buffer buffer = marker_.satb_.Take(); !buffer.empty()) {
         for (const uint64_t word : buffer) Reach(objects_.Decode(word));
         Spend(1);
-      } else if (const std::optional<Window> range = marker_.TakeOverflow()) {
-        Rescan(*range);
+      } else if (const std::optional<uint64_t> card = marker_.TakeOverflow()) {
+        Rescan(*card);
       } else if (!TakeFromPool()) {
         Account();
         return true;
@@ -188,19 +188,14 @@ class MarkWorker {
     }
   }
 
-  void Rescan(Window range) {
-    for (Offset object = range.begin; object < range.end && IsInSnapshot(object);) {
+  void Rescan(uint64_t card) {
+    space_.bitmap().ForEachMarkedOn(card, [&](Offset object) {
       const uint64_t header = objects_.Header(object);
-      const uint64_t size = objects_.SizeOf(header);
-      Scan(object, header, size);
-      object = space_.bitmap().NextMarked(object + size, range.end);
-      if (object < range.end && (!Drain() || OutOfBudget())) {
-        return marker_.AddOverflow({object, range.end});
-      }
-    }
+      Scan(object, header, objects_.SizeOf(header));
+    });
   }
 
-  // Moves the oldest `count` entries to the pool, or if it is full, to overflow ranges.
+  // Moves the oldest `count` entries to the pool, or if it is full, notes their cards.
   [[gnu::noinline]] void Spill(uint64_t count) {
     const uint64_t refused = count == 0 ? 0 : marker_.pool_.Give(stack_, count);
     if (refused == 0) return;
@@ -210,7 +205,7 @@ class MarkWorker {
       const uint64_t header = objects_.Header(object);
       Count(object, header);
       if (Objects::HasSlots(objects_.GeometryOf(header))) {
-        marker_.AddOverflow({object, object + kGranuleBytes});
+        marker_.AddOverflow(object);
       }
     }
     stack_.erase(stack_.begin(), stack_.begin() + static_cast<int64_t>(refused));

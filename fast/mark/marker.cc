@@ -1,6 +1,6 @@
 #include "tenure/fast/mark/marker.h"
 
-#include <algorithm>
+#include <bit>
 
 #include "tenure/fast/mark/mark_worker.h"
 
@@ -70,8 +70,7 @@ void Marker::Reset() {
   for (WorkerState& state : states_) state = {};
   root_ranges_.clear();
   overflows_.clear();
-  while (!satb_.Take().empty()) {
-  }
+  satb_.Reset();
 }
 
 void Marker::AddRootRange(Window range) {
@@ -87,16 +86,19 @@ std::optional<Window> Marker::TakeRootRange() {
   return range;
 }
 
-void Marker::AddOverflow(Window range) {
+void Marker::AddOverflow(Offset object) {
   const Lock lock(mutex_);
-  Window& known = overflows_.try_emplace(space_.RegionOf(range.begin).index, range).first->second;
-  known = {std::min(known.begin, range.begin), std::max(known.end, range.end)};
+  overflows_[CardIndexOf(object) / 64] |= uint64_t{1} << (CardIndexOf(object) % 64);
 }
 
-std::optional<Window> Marker::TakeOverflow() {
+std::optional<uint64_t> Marker::TakeOverflow() {
   const Lock lock(mutex_);
   if (overflows_.empty()) return std::nullopt;
-  return overflows_.extract(overflows_.begin()).mapped();
+  auto& [group, cards] = *overflows_.begin();
+  const uint64_t card = group * 64 + std::countr_zero(cards);
+  cards &= cards - 1;
+  if (cards == 0) overflows_.erase(overflows_.begin());
+  return card;
 }
 
 void Marker::ForEachGrey(const std::function<void(Offset)>& visit) const {
@@ -110,10 +112,9 @@ void Marker::ForEachGrey(const std::function<void(Offset)>& visit) const {
       visit(at);
     }
   }
-  for (const auto& [region, range] : overflows_) {
-    for (Offset at = range.begin; (at = space_.bitmap().NextMarked(at, range.end)) < range.end;
-         at += kGranuleBytes) {
-      visit(at);
+  for (const auto& [group, cards] : overflows_) {
+    for (uint64_t rest = cards; rest != 0; rest &= rest - 1) {
+      space_.bitmap().ForEachMarkedOn(group * 64 + std::countr_zero(rest), visit);
     }
   }
 }

@@ -6,7 +6,7 @@
 //
 //   the mark stack    a worker's own, or the pool, which has them all between calls
 //   a slice           the rest of a large object
-//   an overflow       when the stack is full, a range of its region whose marks are scanned again
+//   an overflow       when the stack is full, its card, whose marked objects are all scanned again
 //
 // Root regions are survivors: above TAMS, so live, and scanned once with referents taken as strong.
 // A humongous object may be reclaimed while the stack or a SATB buffer names it. That resets its
@@ -74,9 +74,9 @@ class Marker final : public Tracer {
 
   void AddRootRange(Window range);
   std::optional<Window> TakeRootRange();
-  // The range runs from the first grey object to just past the start of the last.
-  void AddOverflow(Window range);
-  std::optional<Window> TakeOverflow();
+  void AddOverflow(Offset object);
+  // A card.
+  std::optional<uint64_t> TakeOverflow();
 
   Space& space_;
   SatbQueue& satb_;
@@ -86,7 +86,7 @@ class Marker final : public Tracer {
 
   Mutex mutex_;
   std::vector<Window> root_ranges_;
-  std::map<uint32_t, Window> overflows_;  // By region.
+  std::map<uint64_t, uint64_t> overflows_;  // A sparse bitmap of cards.
 };
 
 }  // namespace tenure::fast::inline TENURE_BUILD

@@ -3,29 +3,40 @@
 #include <utility>
 
 namespace tenure::fast::inline TENURE_BUILD {
+namespace {
 
-// Drops the entries that the marker would ignore. Reading mark bits misses the cache, so a mutator
+constexpr uint64_t kBacklogBuffers = 64;
+
+}  // namespace
+
+// Drops the entries that the marker would ignore. Reading bitmaps misses the cache, so a mutator
 // does that only when the marker is behind.
-void SatbQueue::FlushIfStillFull(Buffer& buffer) {
-  constexpr uint64_t kBehind = 64;
-  const bool behind = backlog_.Load(kRelaxed) > kBehind;
+void SatbQueue::FilterAndFlush(Buffer& buffer) {
+  // Acquire: pairs with the release in Flush, which has made `handed_over_`.
+  const bool behind = behind_.Load(kAcquire);
   std::erase_if(buffer, [&](uint64_t word) {
     const Offset object = space_.objects().Decode(word);
-    return object >= space_.RegionOf(object).top_at_mark_start ||
-           (behind && space_.bitmap().IsMarked(object));
+    if (object >= space_.RegionOf(object).top_at_mark_start) return true;
+    return behind &&
+           (space_.bitmap().IsMarked(object) || !handed_over_->Mark(object, /*shared=*/true));
   });
-  if (2 * buffer.size() >= space_.options().satb_buffer_entries) {
-    space_.events().Add(Event::kSatbBufferFlushed);
-    Flush(buffer);
-    buffer.reserve(space_.options().satb_buffer_entries);
-  }
+  if (buffer.empty()) return;
+  space_.events().Add(Event::kSatbBufferFlushed);
+  Flush(buffer);
 }
 
 void SatbQueue::Flush(Buffer& buffer) {
   if (buffer.empty()) return;
+  Buffer copy = buffer;
+  buffer.clear();
   const Lock lock(mutex_);
-  buffers_.push_back(std::exchange(buffer, {}));
-  backlog_.Store(buffers_.size(), kRelaxed);
+  buffers_.push_back(std::move(copy));
+  if (buffers_.size() <= kBacklogBuffers || handed_over_) return;
+  Result<Reservation> memory = Reservation::Open(MarkBitmap::BytesFor(space_.regions().back().end));
+  if (!memory.ok()) return;
+  handed_over_.emplace(std::move(memory).value());
+  // Release: pairs with the acquire in FilterAndFlush.
+  behind_.Store(true, kRelease);
 }
 
 SatbQueue::Buffer SatbQueue::Take() {
@@ -33,8 +44,13 @@ SatbQueue::Buffer SatbQueue::Take() {
   if (buffers_.empty()) return {};
   Buffer buffer = std::move(buffers_.back());
   buffers_.pop_back();
-  backlog_.Store(buffers_.size(), kRelaxed);
   return buffer;
+}
+
+void SatbQueue::Reset() {
+  buffers_ = std::vector<Buffer>();
+  handed_over_.reset();
+  behind_.Store(false, kRelaxed);
 }
 
 }  // namespace tenure::fast::inline TENURE_BUILD

@@ -2,6 +2,7 @@
 #define TENURE_FAST_MARK_SATB_QUEUE_H_
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "tenure/fast/regions/space.h"
@@ -10,6 +11,9 @@
 namespace tenure::fast::inline TENURE_BUILD {
 
 // The words that mutators have logged and handed over, in buffers.
+//
+// Once the marker has fallen behind, each object is handed over at most once more in that cycle. So
+// however fast the mutators store, the queue is bounded by the snapshot and marking ends.
 class SatbQueue {
  public:
   using Buffer = std::vector<uint64_t>;
@@ -19,7 +23,7 @@ class SatbQueue {
   // By the buffer's mutator.
   void Log(Buffer& buffer, uint64_t word) {
     buffer.push_back(word);
-    if (buffer.size() >= space_.options().satb_buffer_entries) FlushIfStillFull(buffer);
+    if (buffer.size() >= space_.options().satb_buffer_entries) FilterAndFlush(buffer);
   }
   // Hands over what is in `buffer`, leaving it empty.
   void Flush(Buffer& buffer);
@@ -28,15 +32,17 @@ class SatbQueue {
   Buffer Take();
 
   // In a pause.
-  std::vector<Buffer>& buffers() { return buffers_; }
+  const std::vector<Buffer>& buffers() const { return buffers_; }
+  void Reset();
 
  private:
-  void FlushIfStillFull(Buffer& buffer);
+  void FilterAndFlush(Buffer& buffer);
 
   Space& space_;
   Mutex mutex_;
   std::vector<Buffer> buffers_;
-  Atomic<uint64_t> backlog_;
+  std::optional<MarkBitmap> handed_over_;
+  Atomic<bool> behind_;
 };
 
 }  // namespace tenure::fast::inline TENURE_BUILD

@@ -79,6 +79,13 @@ class MarkBitmap : public SideTable<uint64_t> {
     return true;
   }
 
+  template <class Visit>
+  void ForEachMarkedOn(uint64_t card, Visit visit) const {
+    for (uint64_t bits = (*this)[card].Load(kRelaxed); bits != 0; bits &= bits - 1) {
+      visit(CardStart(card) + std::countr_zero(bits) * kGranuleBytes);
+    }
+  }
+
   // The first marked place in [from, limit), or `limit`.
   Offset NextMarked(Offset from, Offset limit) const {
     while (from < limit) {

@@ -97,7 +97,7 @@ std::span<Region> Space::HumongousRegions(Region& first) {
 // 0 if there is none.
 uint64_t Space::FindFree(RegionType type) {
   if (free_regions() == 0) return 0;
-  if (type == RegionType::kOld) return states_.find(kFree);
+  if (type == RegionType::kOld) return states_.find(kFree, first_unused_);
   // The checked build goes round the heap, so that a stale reference finds poison for longer.
   // Production reuses the same few regions, which are still in the cache.
   const void* found = kChecked ? memrchr(states_.data(), kFree, last_young_index_) : nullptr;
@@ -108,8 +108,9 @@ uint64_t Space::FindFree(RegionType type) {
 
 // The lowest, or 0.
 uint64_t Space::FindRun(uint64_t count, bool committed_only) const {
+  if (committed_only && free_regions() < count) return 0;
   uint64_t run = 0;
-  for (uint64_t index = 1; index < index_limit(); ++index) {
+  for (uint64_t index = first_unused_; index < index_limit(); ++index) {
     const bool usable = committed_only ? states_[index] == kFree : states_[index] != kUsed;
     run = usable ? run + 1 : 0;
     if (run == count) return index + 1 - count;
@@ -137,6 +138,7 @@ Region* Space::TakeHumongous(uint64_t size) {
 void Space::Claim(Region& region) {
   TENURE_ASSERT(states_[region.index] == kFree);
   states_[region.index] = kUsed;
+  while (states_[first_unused_] == kUsed) ++first_unused_;
   free_regions_.Store(free_regions() - 1, kRelaxed);
   if (!region.zeroed) AllowAccess(objects_.Address(region.bottom), region_bytes());
 }
@@ -161,6 +163,7 @@ void Space::Vacate(Region& region) {
   TENURE_ASSERT(states_[region.index] == kUsed);
   states_[region.index] = kFree;
   free_regions_.Store(free_regions() + 1, kRelaxed);
+  first_unused_ = std::min<uint64_t>(first_unused_, region.index);
   if (promotion_region_ == &region) promotion_region_ = nullptr;
   region.top = region.top_at_mark_start = region.top_at_rebuild = region.bottom;
   region.parsable_bottom.Store(0, kRelaxed);
@@ -230,7 +233,7 @@ void Space::Uncommit(uint64_t first, uint64_t count) {
 void Space::Resize(uint64_t regions) {
   regions = std::min(regions, max_regions());
   while (committed_regions() < regions) {
-    const uint64_t first = states_.find(kAbsent);
+    const uint64_t first = states_.find(kAbsent, first_unused_);
     uint64_t count = 1;
     while (count < regions - committed_regions() && states_[first + count] == kAbsent) ++count;
     if (!Commit(first, count)) return;

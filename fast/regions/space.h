@@ -136,6 +136,7 @@ class Space {
   Atomic<uint64_t> free_regions_;
   uint64_t commits_ = 0;
   bool refused_ = false;
+  uint64_t first_unused_ = 1;
   uint64_t last_young_index_ = 0;
   Region* promotion_region_ = nullptr;
 

@@ -24,6 +24,8 @@ template <class Visit>
     const Offset parsable = region.parsable_bottom.Load(kAcquire);
     object = window.begin == region.bottom ? region.bottom
                                            : space.block_offsets().ObjectCovering(window.begin);
+    // A dead run may start far back, and nothing in it is wanted.
+    if (object < parsable && !space.bitmap().IsMarked(object)) object = window.begin;
     const Offset unparsable_end = std::min(parsable, window.end);
     while (object < unparsable_end) {
       object = space.bitmap().NextMarked(object, unparsable_end);

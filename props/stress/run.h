@@ -52,7 +52,7 @@ void RunThread(const Graph<Heap>& graph, const StressRound& round, uint64_t inde
   uint64_t left = (round.operations + index) / round.threads;
   while (left > 0 && !outcome.failed() &&
          !(round.deadline && std::chrono::steady_clock::now() >= *round.deadline)) {
-    const uint64_t done = worker.RunSession(left);
+    const uint64_t done = worker.RunAttached(left);
     outcome.Count(done);
     left -= done;
   }

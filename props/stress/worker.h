@@ -31,7 +31,7 @@ class Worker {
   Worker& operator=(const Worker&) = delete;
 
   // Attaches, does from 1 to `most` operations, and detaches. Gives their number.
-  uint64_t RunSession(uint64_t most) {
+  uint64_t RunAttached(uint64_t most) {
     M m(graph_.heap);
     if (holder_.is_null()) holder_ = m.Allocate(graph_.array, 2 * held_.size());
     const uint64_t count = std::min<uint64_t>(most, 1 + Below(600));

@@ -221,6 +221,66 @@ TEST(Marking, SurvivesAStackThatOverflowsAgainAndAgain) {
   EXPECT_EQ(world.Used(Pool::kOld), live);
 }
 
+TEST(Marking, OverflowCostsWorkInProportionToTheHeap) {
+  const auto marking_time = [](size_t nodes) {
+    G1World world("-Xms64m -Xmx64m -XX:G1HeapRegionSize=4m -XX:MarkStackSize=2" + kRepeatable);
+    auto& mutator = world.mutator;
+    // All the payloads lie before all the nodes, so each overflow spans the nodes so far.
+    const Local payloads(mutator, mutator.Allocate(world.slots, 3 * nodes));
+    for (size_t i = 0; i < 3 * nodes; ++i) {
+      const Value payload = mutator.Allocate(world.pair);
+      mutator.Store(payloads, i, payload);
+    }
+    Local list(mutator);
+    for (size_t i = 0; i < nodes; ++i) {
+      const Value node = mutator.Allocate(world.slots, 4);
+      mutator.Copy(payloads, 3 * i, node, 1, 3);
+      mutator.Store(node, 0, mutator.Exchange(node, 1, list));
+      list = node;
+    }
+    mutator.Fill(payloads, 0, 3 * nodes, {});
+    mutator.Collect(Collection::kFull);
+    EXPECT_GT(world.Count(Event::kMarkStackOverflow), nodes / 4);
+    return world.heap->stats().total_pause();  // The fake clock counts work.
+  };
+  EXPECT_LT(marking_time(8000), 5 * marking_time(2000));
+}
+
+TEST(Marking, StoresCannotQueueWorkWithoutBound) {
+  G1World world = SmallWorld();
+  auto& mutator = world.mutator;
+  const Local holder(mutator, mutator.Allocate(world.pair));
+  for (size_t slot = 0; slot < 2; ++slot) {
+    const Value child = world.Stamped(slot);
+    mutator.Store(holder, slot, child);
+  }
+  mutator.Collect(Collection::kFull);
+  mutator.RunCycleTo(CyclePoint::kStarted);
+  for (int i = 0; i < 1'000'000; ++i) mutator.Store(holder, 0, mutator.Load(holder, 0));
+  const Local hidden(mutator, mutator.Exchange(holder, 1, {}));
+  for (int i = 0; i < 10'000; ++i) mutator.Store(holder, 0, mutator.Load(holder, 0));
+  EXPECT_LT(world.Count(Event::kSatbBufferFlushed), 70);
+  mutator.RunCycleTo(CyclePoint::kIdle);
+  EXPECT_EQ(world.StampOf(hidden), 1);
+}
+
+TEST(Pinning, AtEveryPauseDoesNotStarveMixedCollection) {
+  G1World world("-Xms64m -Xmx64m -XX:MaxGCPauseMillis=1 -XX:G1NewSizePercent=5" + kRepeatable);
+  auto& mutator = world.mutator;
+  constexpr size_t kArrays = 16'000;
+  const Local table(mutator, mutator.Allocate(world.slots, kArrays));
+  Pin pin = mutator.NewPin(table);
+  uint64_t random = 1;
+  for (size_t i = 0; i < 600'000; ++i) {
+    const Value array = world.Stamped(i, kKB);
+    random = random * 6364136223846793005 + 1442695040888963407;
+    if (i % 3 == 0) mutator.Store(table, (random >> 33) % kArrays, array);
+    mutator.Release(std::exchange(pin, mutator.NewPin(array)));
+  }
+  EXPECT_GE(world.Count(Event::kCleanup), 5);
+  EXPECT_EQ(world.Count(Event::kFullCollection), 0);
+}
+
 TEST(HeapSize, GrowsForLiveDataAndShrinksWithinTheFreeRatios) {
   G1World world("-XX:InitialHeapSize=1m -XX:MinHeapSize=1m -Xmx64m -XX:G1HeapRegionSize=64k" +
                 kRepeatable);
