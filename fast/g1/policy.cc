@@ -15,6 +15,8 @@ constexpr uint64_t kClearSoftPercent = 75;
 // Survivors of which this share survives again are not worth copying twice.
 constexpr double kLongLived = 0.7;
 constexpr double kSafetyFactor = 1.2;
+// Beyond what the bytes need, since survivors and promotions do not share a region.
+constexpr uint64_t kPartlyFilledRegions = 1;
 
 uint64_t Percent(uint64_t whole, uint64_t percent) { return whole * percent / 100; }
 uint64_t Excess(uint64_t a, uint64_t b) { return a - std::min(a, b); }
@@ -97,13 +99,15 @@ double Policy::GroupTime(const GroupCost& group) const {
   return predictor_.RegionsTime(group.regions, Real(group.live_bytes), Real(group.cards));
 }
 
-// One more than the bytes need, since survivors and promotions each leave a region partly filled.
+double Policy::YoungBytesToCopy(uint64_t eden_regions, const Occupancy& heap) const {
+  const double surviving = predictor_.SurvivingBytes(Bytes(eden_regions), Bytes(heap.survivor));
+  return std::min(kSafetyFactor * surviving, Real(Bytes(eden_regions + heap.survivor)));
+}
+
 uint64_t Policy::SpaceToCopy(uint64_t eden_regions, const Occupancy& heap,
                              const GroupCost& group) const {
-  const double surviving = predictor_.SurvivingBytes(Bytes(eden_regions), Bytes(heap.survivor));
-  const double young =
-      std::min(kSafetyFactor * surviving, Real(Bytes(eden_regions + heap.survivor)));
-  return 1 + RegionsFor(young + Real(group.live_bytes));
+  return kPartlyFilledRegions +
+         RegionsFor(YoungBytesToCopy(eden_regions, heap) + Real(group.live_bytes));
 }
 
 uint64_t Policy::EdenTarget(const Occupancy& heap, const GroupCost& mixed) const {
@@ -153,10 +157,7 @@ Policy::Allowance Policy::Allow(const Occupancy& heap, std::span<const GroupCost
                                 bool may_start_marking) {
   // Old regions get up to half of the next pause's time and space, and eden the rest.
   const uint64_t available = heap.max - heap.used() + heap.eden;
-  const auto fits = [&](const GroupCost& total) {
-    return GroupTime(total) <= goal() / 2 && total.live_bytes <= Bytes(available) / 2;
-  };
-  const GroupCost mixed = Select(groups, heap, fits).cost;
+  const GroupCost mixed = Select(groups, heap, goal() / 2, Real(Bytes(available)) / 2).cost;
   eden_target_ = EdenTarget(heap, mixed);
   // A pause reclaims dead humongous objects, so it comes before the heap grows much for them, and
   // before those that outlive it would call for marking.
@@ -228,32 +229,37 @@ double Policy::Efficiency(const GroupCost& group) const {
   return Real(Bytes(group.regions) - group.live_bytes) / (1 + GroupTime(group));
 }
 
-// The first group, and more while they fit, up to the usual share of the heap; or beyond that, if
-// old would otherwise stay too full.
+// The first group, and more within the limits, up to the usual share of the heap; or beyond that,
+// if old would otherwise stay too full. When space is short, reclaiming more than is tenured comes
+// before the goal, since the alternative is a full collection.
 Policy::Selection Policy::Select(std::span<const GroupCost> groups, const Occupancy& heap,
-                                 const std::function<bool(const GroupCost&)>& fits) const {
-  const uint64_t excess = Excess(Bytes(heap.old + heap.humongous), MarkingThresholdBytes(heap));
-  const double needed = excess == 0 ? 0 : Real(excess) + 2 * tenured_bytes_.mean();
+                                 double time_limit, double live_bytes_limit) const {
+  const uint64_t tenured = heap.old + heap.humongous;
+  const uint64_t excess = Excess(Bytes(tenured), MarkingThresholdBytes(heap));
+  const bool short_of_space =
+      heap.max - tenured < 3 * Percent(heap.committed, options_.reserve_percent);
+  const double to_keep_up = 2 * tenured_bytes_.mean();
   Selection chosen;
   for (const GroupCost& group : groups) {
     const GroupCost& total = chosen.cost;
     const GroupCost more = {total.regions + group.regions, total.live_bytes + group.live_bytes,
                             total.cards + group.cards};
-    const bool enough = Real(Bytes(total.regions) - total.live_bytes) >= needed &&
+    const double reclaimed = Real(Bytes(total.regions) - total.live_bytes);
+    const bool enough = (excess == 0 || reclaimed >= Real(excess) + to_keep_up) &&
                         more.regions > Percent(heap.committed, kMixedRegionsPercent);
-    if (chosen.count != 0 && (enough || !fits(more))) break;
+    const bool too_slow =
+        GroupTime(more) > time_limit && !(short_of_space && reclaimed < to_keep_up);
+    if (chosen.count != 0 && (enough || too_slow || Real(more.live_bytes) > live_bytes_limit))
+      break;
     chosen = {chosen.count + 1, more};
   }
   return chosen;
 }
 
 uint64_t Policy::GroupsToCollect(std::span<const GroupCost> groups, const Occupancy& heap) const {
-  const double young_time = PredictYoungTime(heap.eden, heap);
-  const auto fits = [&](const GroupCost& total) {
-    return young_time + GroupTime(total) <= goal() &&
-           SpaceToCopy(heap.eden, heap, total) <= heap.max - heap.used();
-  };
-  return Select(groups, heap, fits).count;
+  const double room = Real(Bytes(Excess(heap.max - heap.used(), kPartlyFilledRegions))) -
+                      YoungBytesToCopy(heap.eden, heap);
+  return Select(groups, heap, goal() - PredictYoungTime(heap.eden, heap), room).count;
 }
 
 // Grows when pauses take more of the time than GCTimeRatio allows; a heap that is far below its

@@ -7,7 +7,6 @@
 
 #include <array>
 #include <cstdint>
-#include <functional>
 #include <span>
 #include <vector>
 
@@ -106,10 +105,11 @@ class Policy {
   uint64_t Bytes(uint64_t regions) const { return regions * options_.region_bytes; }
   uint64_t RegionsFor(double bytes) const;
   double GroupTime(const GroupCost& group) const;
+  double YoungBytesToCopy(uint64_t eden_regions, const Occupancy& heap) const;
   uint64_t SpaceToCopy(uint64_t eden_regions, const Occupancy& heap, const GroupCost& group) const;
   uint64_t EdenTarget(const Occupancy& heap, const GroupCost& mixed) const;
-  Selection Select(std::span<const GroupCost> groups, const Occupancy& heap,
-                   const std::function<bool(const GroupCost&)>& fits) const;
+  Selection Select(std::span<const GroupCost> groups, const Occupancy& heap, double time_limit,
+                   double live_bytes_limit) const;
   uint64_t RefinementInterval(const Occupancy& heap) const;
   void ChooseTenuringThreshold(const Evacuation& pause);
 

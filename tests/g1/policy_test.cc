@@ -181,12 +181,20 @@ TEST(Candidates, CostCountsAsWellAsGarbage) {
 TEST(Candidates, APauseTakesWhatFitsTheGoalButAtLeastOne) {
   Program program("-XX:MaxGCPauseMillis=10");
   program.Run(20);
-  program.heap.old = 800;
+  program.heap.old = 600;
   EXPECT_EQ(program.policy.GroupsToCollect(std::vector<GroupCost>(10, {4, kMB, 0}), program.heap),
             4);
   EXPECT_EQ(
       program.policy.GroupsToCollect(std::vector<GroupCost>(10, {40, 30 * kMB, 0}), program.heap),
       1);
+}
+
+TEST(Candidates, WhenSpaceIsShortKeepingUpComesBeforeTheGoal) {
+  Program program("-XX:MaxGCPauseMillis=10");
+  program.Run(20);  // Each pause tenures about 5 MB.
+  program.heap.old = 800;
+  const std::vector<GroupCost> groups(10, {6, 4 * kMB, 0});
+  EXPECT_EQ(program.policy.GroupsToCollect(groups, program.heap), 5);
 }
 
 TEST(Refinement, RunsOnlyWhenCardsWouldTakeMoreThanTheirShare) {
