@@ -68,7 +68,7 @@ std::vector<Region*> Candidates::TakeForPause(const Occupancy& heap) {
   std::vector<Region*> regions;
   for (uint64_t count = policy_.GroupsToCollect(Costs(), heap); count > 0; --count) {
     regions.insert(regions.end(), groups_.front().regions.begin(), groups_.front().regions.end());
-    groups_.pop_front();
+    groups_.erase(groups_.begin());
   }
   return regions;
 }

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <deque>
 #include <vector>
 
 #include "tenure/fast/g1/policy.h"
@@ -39,7 +38,7 @@ class Candidates {
     bool failed = false;
   };
 
-  std::deque<Group>::const_iterator FirstMarked() const {
+  std::vector<Group>::const_iterator FirstMarked() const {
     return std::ranges::find(groups_, false, &Group::failed);
   }
   static GroupCost CostOf(const Group& group);
@@ -47,7 +46,7 @@ class Candidates {
 
   Space& space_;
   const Policy& policy_;
-  std::deque<Group> groups_;
+  std::vector<Group> groups_;
 };
 
 }  // namespace tenure::fast::inline TENURE_BUILD
