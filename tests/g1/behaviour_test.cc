@@ -171,6 +171,7 @@ TEST(MixedPauses, TakeTheMostGarbageFirstAndSpreadTheRest) {
   mutator.Collect(Collection::kFull);
   // In address order: a third stays nearly whole, a third half empties, a third nearly empties.
   std::vector<Value> order;
+  order.reserve(kArrays);
   for (size_t i = 0; i < kArrays; ++i) order.push_back(mutator.Load(arrays, i));
   std::ranges::sort(order, {}, &Value::word);
   mutator.Fill(arrays, 0, kArrays, {});

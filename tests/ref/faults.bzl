@@ -33,7 +33,8 @@ while (($#)); do
     echo "fault $name: '$old' must occur exactly once in the header" >&2
     exit 1
   fi
-  echo "$before$new$after" | sed "s/namespace tenure::ref/&::$name/"
+  # Only the first copy, before which the list is empty, keeps its includes.
+  echo "$before$new$after" | sed "s/namespace tenure::ref/&::$name/; ${list:+/^#include/d}"
   list+=" X($name)"
 done
 echo "#define TENURE_FOR_EACH_FAULT(X)$list"
