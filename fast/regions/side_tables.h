@@ -80,7 +80,7 @@ class MarkBitmap : public SideTable<uint64_t> {
   }
 
   template <class Visit>
-  void ForEachMarkedOn(uint64_t card, Visit visit) const {
+  void ForEachMarkedOn(uint64_t card, const Visit& visit) const {
     for (uint64_t bits = (*this)[card].Load(kRelaxed); bits != 0; bits &= bits - 1) {
       visit(CardStart(card) + std::countr_zero(bits) * kGranuleBytes);
     }
