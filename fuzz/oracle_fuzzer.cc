@@ -29,9 +29,9 @@ class InputChoices final : public Choices {
 };
 
 Scenario Decode(InputChoices& choices, Features features) {
-  Plan plan = ChoosePlan(choices, features, choices.OneIn(16));
   // One input must always take the same path.
-  plan.configuration.free_schedule = false;
+  const Plan plan =
+      ChoosePlan(choices, features, choices.OneIn(16) ? Threading::kScheduled : Threading::kStepped);
   Scenario scenario = BeginScenario(plan);
   for (Sketch sketch; !choices.exhausted();) {
     for (const Op& op : Author(plan, sketch, choices).WriteMove()) {

@@ -39,7 +39,7 @@ Verdict Work(const Campaign& campaign, uint64_t job, Clock::time_point start, Bo
 Case::Case(const Campaign& campaign, uint64_t case_number)
     : number(case_number),
       target(&campaign.targets[number % campaign.targets.size()]),
-      scenario(GenerateScenario(campaign.seed * 0x9e37'79b9'7f4a'7c15 + number, target->features)) {
+      scenario(GenerateScenario(campaign.seed * 0x9e37'79b9'7f4a'7c15 + number, target->features, campaign.threadings)) {
 }
 
 CampaignResult RunCampaign(const Campaign& campaign,

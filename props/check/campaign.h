@@ -7,7 +7,9 @@
 #include <functional>
 #include <optional>
 #include <span>
+#include <vector>
 
+#include "props/generate/configuration.h"
 #include "props/oracle/verdict.h"
 #include "props/scenario/scenario.h"
 #include "props/subject/subject.h"
@@ -23,9 +25,10 @@ struct Campaign {
   Duration time = Duration::max();
   uint64_t jobs = 1;
   bool verify = true;
+  std::vector<Threading> threadings = {};  // Empty for all.
 };
 
-// Decided by the campaign's seed, its targets and the number alone.
+// Decided by the campaign's seed, its targets, its threadings and the number alone.
 struct Case {
   Case(const Campaign& campaign, uint64_t case_number);
 

@@ -52,10 +52,10 @@ std::span<const Author::Move> Author::Moves() {
   return kMoves;
 }
 
-Plan ChoosePlan(Choices& choices, Features features, bool threads) {
-  Plan plan = {ChooseConfiguration(choices, threads), features};
+Plan ChoosePlan(Choices& choices, Features features, Threading threading) {
+  Plan plan = {ChooseConfiguration(choices, threading), features};
   plan.large_one_in = choices.Among({200, 200, 40, 12});
-  plan.together = threads;
+  plan.together = threading != Threading::kStepped;
   for (const Author::Move& move : Author::Moves()) {
     const bool included = choices.Below(10) < move.plans_in_ten && features.has(move.needs);
     plan.weights.push_back(included ? move.weight * choices.Among<uint32_t>({1, 1, 3}) : 0);

@@ -28,8 +28,7 @@ struct Plan {
   bool together = false;      // Whether mutators may run at once.
 };
 
-// Without `threads`, the scenario runs on one.
-Plan ChoosePlan(Choices& choices, Features features, bool threads);
+Plan ChoosePlan(Choices& choices, Features features, Threading threading);
 // With no operations yet.
 Scenario BeginScenario(const Plan& plan);
 // Until the scenario is saved, an operation's line is its place among the operations.

@@ -60,7 +60,7 @@ void ChooseThreads(Choices& c, Options& o) {
 
 }  // namespace
 
-Configuration ChooseConfiguration(Choices& choices, bool threads) {
+Configuration ChooseConfiguration(Choices& choices, Threading threading) {
   Configuration chosen = {{.parallel_threads = 1,
                            .concurrent_threads = 1,
                            .background_threads = false,
@@ -69,10 +69,10 @@ Configuration ChooseConfiguration(Choices& choices, bool threads) {
   ChoosePolicy(choices, chosen.options);
   ChooseTables(choices, chosen.options);
   if (choices.OneIn(12)) chosen.options.copy_failure_every = choices.Magnitude(50);
-  if (threads) {
+  if (threading != Threading::kStepped) {
     ChooseThreads(choices, chosen.options);
-    chosen.free_schedule = choices.OneIn(4);
-    if (!chosen.free_schedule) chosen.schedule_seed = choices.Below(1 << 24);
+    chosen.free_schedule = threading == Threading::kFree;
+    if (!chosen.free_schedule) chosen.schedule_seed = choices.Between(1, 1 << 24);
   }
   return chosen;
 }

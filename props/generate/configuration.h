@@ -8,6 +8,12 @@
 
 namespace tenure::props {
 
+enum class Threading : uint8_t {
+  kStepped,    // One thread, which takes the collector through its phases in steps.
+  kScheduled,  // Several, under the seeded scheduler where the build has one.
+  kFree,       // Several, which the system schedules.
+};
+
 // A heap so small that a hundred operations reach its rare paths.
 struct Configuration {
   Options options;
@@ -15,8 +21,7 @@ struct Configuration {
   uint64_t schedule_seed = 0;
 };
 
-// Without `threads`, the collector gets none of its own.
-Configuration ChooseConfiguration(Choices& choices, bool threads);
+Configuration ChooseConfiguration(Choices& choices, Threading threading);
 
 }  // namespace tenure::props
 

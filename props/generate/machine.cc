@@ -3,6 +3,7 @@
 #include <rapidcheck.h>
 #include <rapidcheck/state.h>
 
+#include <algorithm>
 #include <memory>
 
 #include "props/generate/author.h"
@@ -56,21 +57,30 @@ rc::Gen<Scenario> ScenariosOf(const std::shared_ptr<const Plan>& plan) {
                       });
 }
 
+Threading ChooseThreading(Choices& choices, const std::vector<Threading>& wanted) {
+  while (true) {
+    // A case with threads costs as much as many without.
+    const Threading threading = !choices.OneIn(8)  ? Threading::kStepped
+                                : choices.OneIn(4) ? Threading::kFree
+                                                   : Threading::kScheduled;
+    if (wanted.empty() || std::ranges::count(wanted, threading) > 0) return threading;
+  }
+}
+
 }  // namespace
 
-rc::Gen<Scenario> Scenarios(Features features) {
-  return [features](const rc::Random& random, int size) {
+rc::Gen<Scenario> Scenarios(Features features, std::vector<Threading> threadings) {
+  return [features, threadings = std::move(threadings)](const rc::Random& random, int size) {
     rc::Random rest = random;
     RandomChoices choices(rest.split());
-    // A case with threads costs as much as many without.
-    const bool threads = choices.OneIn(8);
-    return ScenariosOf(std::make_shared<Plan>(ChoosePlan(choices, features, threads)))(rest, size);
+    const Plan plan = ChoosePlan(choices, features, ChooseThreading(choices, threadings));
+    return ScenariosOf(std::make_shared<Plan>(plan))(rest, size);
   };
 }
 
-Scenario GenerateScenario(uint64_t seed, Features features) {
+Scenario GenerateScenario(uint64_t seed, Features features, std::vector<Threading> threadings) {
   constexpr int kMostMoves = 400;
-  return Scenarios(features)(rc::Random(seed), kMostMoves).value();
+  return Scenarios(features, std::move(threadings))(rc::Random(seed), kMostMoves).value();
 }
 
 }  // namespace tenure::props

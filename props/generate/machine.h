@@ -5,7 +5,9 @@
 #define TENURE_PROPS_GENERATE_MACHINE_H_
 
 #include <cstdint>
+#include <vector>
 
+#include "props/generate/configuration.h"
 #include "props/scenario/features.h"
 #include "props/scenario/scenario.h"
 
@@ -17,10 +19,11 @@ class Gen;
 namespace tenure::props {
 
 // For properties. A scenario has up to as many moves as RapidCheck's size, and shrinks by moves.
-rc::Gen<Scenario> Scenarios(Features features);
+// It has one of `threadings`, or any if that is empty.
+rc::Gen<Scenario> Scenarios(Features features, std::vector<Threading> threadings = {});
 
 // One of those, decided by the seed alone.
-Scenario GenerateScenario(uint64_t seed, Features features);
+Scenario GenerateScenario(uint64_t seed, Features features, std::vector<Threading> threadings = {});
 
 }  // namespace tenure::props
 

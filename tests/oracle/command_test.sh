@@ -36,6 +36,8 @@ expect 2 "Nonsense" stress --flag=-XX:Nonsense=1
 expect 0 "PASSED: 21 cases" check --cases=21 --jobs=2 --seed=1
 expect 0 '"passed": true' check --cases=8 --seed=1 --json
 expect 0 "skipped: the verifier is turned off" check --cases=8 --seed=1 --no-verify
+expect 0 "PASSED" check --cases=8 --seed=1 --threads=scheduled,free
+expect 2 "--threads" check --threads=8
 expect 1 "no collection ran" check --time=1ns
 expect 1 "no collection ran" stress --time=1ns
 

@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
@@ -21,6 +22,16 @@ std::optional<Error> PrepareFolder(const std::string& folder) {
   if (!error && access(folder.c_str(), W_OK) == 0) return std::nullopt;
   return Error{absl::StrFormat("--out: cannot write to %s: %s", folder,
                                error ? error.message() : std::strerror(errno))};
+}
+
+std::vector<props::Threading> ThreadingsNamed(const std::vector<std::string>& names) {
+  std::vector<props::Threading> named;
+  for (size_t i = 0; i < kThreadings.size(); ++i) {
+    if (std::ranges::count(names, kThreadings.at(i)) > 0) {
+      named.push_back(static_cast<props::Threading>(i));
+    }
+  }
+  return named;
 }
 
 props::CampaignResult RunWithProgress(const props::Campaign& campaign) {
@@ -45,7 +56,8 @@ ExitStatus Check(const CheckArguments& arguments) {
       .cases = arguments.cases.value_or(UINT64_MAX),
       .time = arguments.time.value_or(arguments.cases ? Duration::max() : kDefaultTime),
       .jobs = arguments.jobs.value_or(Host::Current().cpus),
-      .verify = !arguments.selection.no_verify};
+      .verify = !arguments.selection.no_verify,
+      .threadings = ThreadingsNamed(arguments.threads)};
   // Standard output is kept for the JSON alone.
   FILE* const notes = arguments.json ? stderr : stdout;
   absl::FPrintF(notes, "Checking %s against the reference model, with seed %d and %d job%s.\n",

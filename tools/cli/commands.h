@@ -3,6 +3,7 @@
 #ifndef TENURE_TOOLS_CLI_COMMANDS_H_
 #define TENURE_TOOLS_CLI_COMMANDS_H_
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -23,12 +24,16 @@ struct Selection {
   bool no_verify = false;
 };
 
+// By props::Threading.
+inline constexpr std::array kThreadings = {"stepped", "scheduled", "free"};
+
 struct CheckArguments {
   Selection selection;
   std::optional<Duration> time;
   std::optional<uint64_t> cases;
   std::optional<uint64_t> seed;
   std::optional<uint64_t> jobs;
+  std::vector<std::string> threads;
   std::string out = ".";
   bool json = false;
 };

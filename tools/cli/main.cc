@@ -74,6 +74,9 @@ CLI::App* AddCheck(CLI::App& app, CheckArguments& arguments) {
   AddNumber(check, "--seed", arguments.seed, 0, UINT64_MAX,
             "Decides the cases. Default: a new one");
   AddNumber(check, "--jobs", arguments.jobs, 1, kMostJobs, "Processes. Default: one for each CPU");
+  AddList(check, "--threads", arguments.threads, {kThreadings.begin(), kThreadings.end()},
+          "Cases on one thread, on several under the seeded scheduler, or on several that the "
+          "system schedules. Default: all");
   check.add_option("--out", arguments.out, "Where to save a failure. Default: here")
       ->type_name("DIR");
   check.add_flag("--json", arguments.json, "Print the summary as JSON");

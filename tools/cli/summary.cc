@@ -35,6 +35,16 @@ Json ToJson(const std::vector<props::Coverage>& rows) {
   return all;
 }
 
+// As they were in a generated case, which has a seed only if it has threads to schedule.
+const char* ThreadsOf(const props::Scenario& scenario, const props::Target& target) {
+  using enum props::Threading;
+  const bool seeded = scenario.schedule_seed != 0;
+  const props::Threading threading = seeded && target.schedulable       ? kScheduled
+                                     : seeded || scenario.free_schedule ? kFree
+                                                                        : kStepped;
+  return kThreadings.at(static_cast<size_t>(threading));
+}
+
 }  // namespace
 
 std::string Summary::Text() const {
@@ -73,6 +83,7 @@ std::string Summary::Json() const {
                       {"message", failure->verdict.message},
                       {"build", target.build},
                       {"slots", target.slots},
+                      {"threads", ThreadsOf(result.failed_case->scenario, target)},
                       {"file", failure->file.string()},
                       {"line", failure->verdict.line},
                       {"operations", props::CountLines(failure->scenario)},
