@@ -7,6 +7,7 @@
 #include <array>
 #include <chrono>
 #include <cstdint>
+#include <string_view>
 
 #include "tenure/spec/events.h"
 
@@ -53,6 +54,13 @@ struct Job {
   uint64_t seed;
   double scale;
   Ticker& ticker;
+};
+
+template <class Heap>
+struct Workload {
+  std::string_view name;
+  // Gives a checksum that depends only on the seed and the scale.
+  uint64_t (*run)(Heap&, typename Heap::Mutator&, Job);
 };
 
 inline uint64_t Mix(uint64_t sum, uint64_t value) { return sum * 31 + value; }

@@ -1,4 +1,4 @@
-// The object model of the workloads: what a compiler for Workloads.java would know.
+// The object model of the workloads: what a compiler for the Java programs would know.
 
 #ifndef TENURE_BENCH_RUNTIME_H_
 #define TENURE_BENCH_RUNTIME_H_
@@ -26,6 +26,13 @@ enum Type : uint8_t {
   kLine,
   kWeakValue,
   kWeakReference,
+  kUnit,
+  kToken,
+  kExpression,
+  kInstruction,
+  kRow,
+  kResult,
+  kRecord,
 };
 
 inline constexpr auto kShapes = std::to_array<Shape>({
@@ -42,6 +49,13 @@ inline constexpr auto kShapes = std::to_array<Shape>({
     {.slots = 3},
     {.slots = 1, .bytes = 8},
     {.kind = ObjectKind::kWeak},
+    {.slots = 5},
+    {.slots = 2, .bytes = 8},
+    {.slots = 3, .bytes = 8},
+    {.slots = 3, .bytes = 8},
+    {.slots = 2, .bytes = 8},
+    {.slots = 2},
+    {.slots = 1, .bytes = 8},
 });
 
 template <class Slots>
@@ -60,7 +74,7 @@ inline constexpr auto kLayouts = [] {
 }();
 
 // Before any other layout.
-template <Collector Heap>
+template <class Heap>
 void RegisterTypes(Heap& heap) {
   LayoutId expected = kFirstLayoutId;
   for (const Shape& shape : kShapes) {

@@ -10,7 +10,6 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <string_view>
 #include <thread>
 
 #include "bench/harness.h"
@@ -19,19 +18,12 @@
 
 namespace tenure::bench {
 
-template <Collector Heap>
+template <class Heap>
 class Workloads {
  public:
   using M = typename Heap::Mutator;
-  // Gives a checksum that depends only on the seed and the scale.
-  using Function = uint64_t (*)(Heap&, M&, Job);
 
-  struct Workload {
-    std::string_view name;
-    Function run;
-  };
-
-  static constexpr std::array<Workload, 8> All() {
+  static constexpr std::array<Workload<Heap>, 8> All() {
     return {{{"trees", Trees},
              {"cache", Cache},
              {"window", Window},

@@ -19,7 +19,8 @@ expect() {
 }
 
 report='^\{"checksum":"186753e5850be543"'
-for field in wall_ms cpu_ms pause_total_ms stall_10th_ms stall_max_ms full_collections; do
+for field in wall_ms cpu_ms pause_total_ms stall_10th_ms stall_max_ms full_collections \
+  pauses pauses_within_goal pause_p99_ms pause_max_ms; do
   report+=",\"$field\":[0-9.]+"
 done
 expect 0 "$report\}\$" -XX:+UseG1GC -Xms8m -Xmx8m -XX:+AlwaysPreTouch '-Xlog:gc*' cache -7 0.01
