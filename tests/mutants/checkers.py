@@ -13,7 +13,8 @@ from tests.mutants.catalogue import BadInput
 from tests.mutants.scratch import COLLECTOR_UNITS, Program
 
 UNOPTIMISED = (f"--per_file_copt={COLLECTOR_UNITS}@-O0",)
-QUICK = Program("//tools/cli:tenure", UNOPTIMISED)
+QUICK = Program("//tests/mutants:tenure_checked", UNOPTIMISED)
+CHECKED = Program("//tests/mutants:tenure_checked")
 OPTIMISED = Program("//tools/cli:tenure")
 ASAN = Program("//tests/mutants:tenure_asan", UNOPTIMISED)
 TSAN = Program("//tests/mutants:tenure_tsan", UNOPTIMISED)
@@ -101,7 +102,7 @@ CHECKERS = {
     "tsan": [Step(TSAN, partial(stress, 10)), checking(TSAN, 300, "--threads=free", seed_offset=2)],
     "asan": [checking(ASAN, 1_000, seed_offset=3), Step(ASAN, partial(stress, 5))],
     "stepped": [checking(OPTIMISED, 30_000, "--threads=stepped")],
-    "scheduled": [checking(OPTIMISED, 10_000, "--threads=scheduled", "--build=checked")],
+    "scheduled": [checking(CHECKED, 10_000, "--threads=scheduled")],
 }
 # The other two are parts of `check`.
 LADDER = ["quick", "check", "proofs", "stress", "tsan", "asan"]

@@ -79,6 +79,8 @@ class Scratch:
         self._write({path: data for path, data in (self._sources | edit).items() if data is not None})
         done = subprocess.run(["bash", "bazelw", "build", *program.flags, program.target],
                               cwd=self.root, capture_output=True, text=True, errors="replace")
+        if done.returncode not in (0, 1):
+            raise BadInput(f"Bazel ended with status {done.returncode}:\n{done.stderr.strip()}")
         if done.returncode != 0:
             what = "the edited sources do" if edit else "the checkout does"
             raise BadInput(f"{what} not build:\n{done.stderr.strip()}")
