@@ -1,5 +1,7 @@
 #include "tenure/fast/verify/verifier.h"
 
+#include <algorithm>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -10,23 +12,43 @@
 namespace tenure::fast::inline TENURE_BUILD {
 namespace {
 
-// A set of objects, as a bitmap over the regions that have been used.
+// Reading all the tables of a large region that has never been used would commit them.
+constexpr uint64_t kMostUnusedBytesChecked = 32 * kKB;
+
+// A set of objects, as a bitmap over the part of each region that is in use.
 class ObjectSet {
  public:
-  explicit ObjectSet(Space& space) : bits_(space.regions().back().end / kGranuleBytes) {}
+  explicit ObjectSet(Space& space) : shift_(space.region_shift()), first_bits_(2) {
+    first_bits_.reserve(space.regions().size() + 2);
+    for (const Region& region : space.regions()) {
+      first_bits_.push_back(first_bits_.back() +
+                            std::min(region.used(), space.region_bytes()) / kGranuleBytes);
+    }
+    words_.resize(first_bits_.back() / 64 + 1);
+  }
 
   bool Contains(Offset object) const {
-    return object % kGranuleBytes == 0 && object / kGranuleBytes < bits_.size() &&
-           bits_[object / kGranuleBytes];
+    const std::optional<uint64_t> bit = BitOf(object);
+    return bit && (words_[*bit / 64] >> (*bit % 64) & 1) != 0;
   }
   bool Insert(Offset object) {
-    if (Contains(object)) return false;
-    bits_[object / kGranuleBytes] = true;
-    return true;
+    const std::optional<uint64_t> bit = BitOf(object);
+    if (!bit) return false;
+    const uint64_t before = words_[*bit / 64];
+    return (words_[*bit / 64] |= uint64_t{1} << (*bit % 64)) != before;
   }
 
  private:
-  std::vector<bool> bits_;
+  std::optional<uint64_t> BitOf(Offset object) const {
+    const uint64_t region = RegionIndexOf(object, shift_);
+    if (object % kGranuleBytes != 0 || region + 1 >= first_bits_.size()) return std::nullopt;
+    const uint64_t bit = first_bits_[region] + (object - (region << shift_)) / kGranuleBytes;
+    return bit < first_bits_[region + 1] ? std::optional(bit) : std::nullopt;
+  }
+
+  const uint64_t shift_;
+  std::vector<uint64_t> first_bits_;  // By region.
+  std::vector<uint64_t> words_;
 };
 
 class Verifier {
@@ -86,15 +108,18 @@ class Verifier {
   }
 
   void CheckRegion(Region& region) {
+    const Offset limit = region.IsFree() && region.zeroed
+                             ? std::min(region.end, region.bottom + kMostUnusedBytesChecked)
+                             : region.end;
     const auto is_clean = [&](const CardTable& table, Offset from) {
-      const uint64_t end = CardIndexOf(region.end);
+      const uint64_t end = CardIndexOf(limit);
       return NextUncleanCard(table, CardIndexOf(AlignUp(from, kCardBytes)), end) == end;
     };
     const Offset tams = region.top_at_mark_start;
     Expect(region.bottom <= tams && tams <= region.top && region.top <= region.end &&
                (region.IsTenured() || tams == region.bottom),
            "TopAtMarkStart", "it lies outside the region's old objects", region.bottom);
-    Expect(space_.bitmap().NextMarked(tams, region.end) == region.end, "BitmapClearAboveTams",
+    Expect(space_.bitmap().NextMarked(tams, limit) == limit, "BitmapClearAboveTams",
            "a mark is set at or above the top at mark start", region.bottom);
     if (region.IsFree()) {
       Expect(region.used() == 0 && region.remset == nullptr && region.humongous_object == 0 &&

@@ -27,7 +27,7 @@ Verdict Work(const Campaign& campaign, uint64_t job, Clock::time_point start, Bo
     board.case_number = number;
     const Case next(campaign, number);
     Verdict verdict = RunScenario(next.scenario, *next.target, config, board.tally);
-    if (verdict.outcome != Outcome::kHeld) return verdict;
+    if (verdict.outcome != Outcome::kHeld && verdict.outcome != Outcome::kSkipped) return verdict;
     board.cases = board.tally.cases;
     board.operations = board.tally.operations;
   }
@@ -39,8 +39,8 @@ Verdict Work(const Campaign& campaign, uint64_t job, Clock::time_point start, Bo
 Case::Case(const Campaign& campaign, uint64_t case_number)
     : number(case_number),
       target(&campaign.targets[number % campaign.targets.size()]),
-      scenario(GenerateScenario(campaign.seed * 0x9e37'79b9'7f4a'7c15 + number, target->features, campaign.threadings)) {
-}
+      scenario(GenerateScenario(campaign.seed * 0x9e37'79b9'7f4a'7c15 + number, target->features,
+                                campaign.threadings)) {}
 
 CampaignResult RunCampaign(const Campaign& campaign,
                            const std::function<void(CampaignProgress)>& on_progress) {

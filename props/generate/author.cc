@@ -31,6 +31,7 @@ std::span<const Author::Move> Author::Moves() {
       {&Author::NewReference, 24, kReferences},
       {&Author::NewEphemerons, 12, kEphemerons},
       {&Author::ReadReference, 24, kReferences},
+      {&Author::Crowd, 1, kReferences, 1},
       {&Author::Finalize, 12, kFinalizers},
       {&Author::Revive, 12, kFinalizers},
       {&Author::UsePin, 12, kPins, 4},
@@ -64,7 +65,7 @@ Plan ChoosePlan(Choices& choices, Features features, Threading threading) {
 }
 
 Scenario BeginScenario(const Plan& plan) {
-  Scenario scenario = {.flags = FlagsOf(plan.configuration.options),
+  Scenario scenario = {.flags = FlagsOf(plan.vast_heap.value_or(plan.configuration.options)),
                        .lenient = true,
                        .free_schedule = plan.configuration.free_schedule,
                        .schedule_seed = plan.configuration.schedule_seed};

@@ -26,6 +26,8 @@ struct Plan {
   std::vector<uint32_t> weights = {};
   uint64_t large_one_in = 0;  // Of the new objects that might have any size.
   bool together = false;      // Whether mutators may run at once.
+  // The heap's options, if it is far larger than the configuration by which moves are sized.
+  std::optional<Options> vast_heap = {};
 };
 
 Plan ChoosePlan(Choices& choices, Features features, Threading threading);
@@ -80,6 +82,7 @@ class Author {
   void NewReference();
   void NewEphemerons();
   void ReadReference();
+  void Crowd();
   void Finalize();
   void Revive();
   void UsePin();
@@ -116,6 +119,8 @@ class Author {
   std::optional<Slot> AnyEdge();
   void EmitNew(Name name);
   void EmitLarge(Name name);
+  // For a reference object's own fields.
+  uint64_t AnyFieldBytes();
   // By any of the operations that write a slot.
   void EmitWrite(Slot slot, Name value);
   // Leaves `name`'s object to be found through the heap, or stays as it is.

@@ -23,6 +23,9 @@ struct Configuration {
 
 Configuration ChooseConfiguration(Choices& choices, Threading threading);
 
+// The same options for a heap whose young regions lie past 32 bits. Little of it is ever touched.
+Options ChooseVastHeap(Choices& choices, Options options);
+
 }  // namespace tenure::props
 
 #endif  // TENURE_PROPS_GENERATE_CONFIGURATION_H_

@@ -186,6 +186,7 @@ void Author::Exhaust() {
 
 // Sizes that wrap round in 32 or 64 bits, and sizes that only an empty heap could hold.
 void Author::AskTooMuch() {
+  if (plan_.vast_heap) return;
   if (choices_.OneIn(3)) {
     Emit(kNew, {kScratch}, {0, choices_.Between(1, 8) * options_.max_heap_bytes / 8});
     return Emit(kDrop, {kScratch});

@@ -11,6 +11,8 @@
 namespace tenure::props {
 namespace {
 
+constexpr uint64_t kVastOneIn = 100;
+
 class RandomChoices final : public Choices {
  public:
   explicit RandomChoices(const rc::Random& random) : random_(random) {}
@@ -57,6 +59,12 @@ rc::Gen<Scenario> ScenariosOf(const std::shared_ptr<const Plan>& plan) {
                       });
 }
 
+// Roughly, against one in the smallest heaps.
+int CostOfAMove(const Plan& plan) {
+  const uint64_t region_bytes = plan.configuration.options.region_bytes;
+  return plan.vast_heap || region_bytes > 32 * kKB ? 4 : region_bytes > 8 * kKB ? 2 : 1;
+}
+
 Threading ChooseThreading(Choices& choices, const std::vector<Threading>& wanted) {
   while (true) {
     // A case with threads costs as much as many without.
@@ -73,8 +81,10 @@ rc::Gen<Scenario> Scenarios(Features features, std::vector<Threading> threadings
   return [features, threadings = std::move(threadings)](const rc::Random& random, int size) {
     rc::Random rest = random;
     RandomChoices choices(rest.split());
-    const Plan plan = ChoosePlan(choices, features, ChooseThreading(choices, threadings));
-    return ScenariosOf(std::make_shared<Plan>(plan))(rest, size);
+    Plan plan = ChoosePlan(choices, features, ChooseThreading(choices, threadings));
+    if (choices.OneIn(kVastOneIn))
+      plan.vast_heap = ChooseVastHeap(choices, plan.configuration.options);
+    return ScenariosOf(std::make_shared<Plan>(plan))(rest, size / CostOfAMove(plan));
   };
 }
 

@@ -1,10 +1,17 @@
 // Moves with reference objects, finalizers and the kinds of root.
 
+#include <algorithm>
+
 #include "props/generate/author.h"
 
 namespace tenure::props {
 
 using enum OpKind;
+
+// A humongous one is old before it is initialised.
+uint64_t Author::AnyFieldBytes() {
+  return choices_.OneIn(plan_.large_one_in) ? options_.region_bytes / 2 : choices_.Among({0, 0, 8});
+}
 
 void Author::NewReference() {
   const Name referent = Victim();
@@ -13,7 +20,7 @@ void Author::NewReference() {
     const Name reference = AnyName();
     Emit(kReference, {reference, choices_.OneIn(32) ? kNull : referent},
          {choices_.Among({1, 1, 0, 2}), choices_.Among({0, 0, 1, 2}), choices_.Among({0, 0, 1}),
-          choices_.Among({0, 0, 8})});
+          AnyFieldBytes()});
     MaybeBury(reference);
   }
   Release(referent);
@@ -28,7 +35,8 @@ void Author::NewEphemerons() {
     if (key == value) break;
     if (sketch_.At(key) == nullptr || choices_.OneIn(2)) EmitNew(key);
     if (choices_.OneIn(4)) Emit(kStore, {value, key});
-    Emit(kEphemeron, {ephemeron, key, value}, {choices_.Among({0, 0, 1}), choices_.Among({0, 1})});
+    Emit(kEphemeron, {ephemeron, key, value},
+         {choices_.Among({0, 0, 1}), choices_.Among({0, 1}), AnyFieldBytes()});
     if (value != ephemeron) Emit(kDrop, {value});
     MaybeBury(ephemeron);
     value = key;
@@ -49,6 +57,41 @@ void Author::ReadReference() {
   const bool key = sketch_.At(reference)->kind == ObjectKind::kEphemeron && choices_.OneIn(2);
   Emit(key ? kKey : kGet, {result, reference});
   MaybeBury(result);
+}
+
+// Long lists of references, queues and roots are worked through in batches.
+void Author::Crowd() {
+  constexpr Name kScratch = Sketch::kScratch;
+  constexpr uint64_t kHeapBytesEach = 256;
+  const Name head = AnyName();
+  const Name referent = AnyName();
+  const uint64_t count =
+      std::min(options_.max_heap_bytes / kHeapBytesEach, choices_.Among({300, 4200}));
+  const uint64_t queue = choices_.Below(3);
+  const bool ephemerons = plan_.features.has(Feature::kEphemerons) && choices_.OneIn(4);
+  const bool finalizers = plan_.features.has(Feature::kFinalizers) && choices_.OneIn(4);
+  EmitNew(referent);
+  Repeat(count, [&] {
+    if (ephemerons) {
+      Emit(kEphemeron, {kScratch, referent, head}, {queue, 1});
+    } else {
+      Emit(kReference, {kScratch, referent}, {choices_.Below(3), queue, 1});
+    }
+    Emit(kStore, {kScratch, head});
+    Emit(kSet, {head, kScratch});
+    if (finalizers) Emit(kFinalizer, {head});
+  });
+  Emit(kDrop, {kScratch});
+  for (const Name dropped : {choices_.OneIn(2) ? referent : head, head}) {
+    Emit(kDrop, {dropped});
+    choices_.OneIn(2) ? CollectYoung() : CollectFully();
+  }
+  // Every later pause would have to walk them.
+  Repeat(count, [&] {
+    if (queue != 0) Emit(kDequeue, {head}, {queue});
+    if (finalizers) Emit(kRevive, {head});
+    Emit(kDrop, {head});
+  });
 }
 
 void Author::Finalize() {

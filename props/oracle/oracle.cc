@@ -167,7 +167,12 @@ Verdict RunOnNewHeap(const Scenario& scenario, const Target& target, const Optio
   Audience audience;
   Result<std::unique_ptr<Subject>> created =
       target.create({options, scenario.names.size(), std::bind_front(&Judge::OnPause, &judge)});
-  if (!created.ok()) return {.outcome = Outcome::kBadInput, .message = created.error().message};
+  if (!created.ok()) {
+    // A generated case may ask for more than a small machine will commit.
+    const bool too_large = scenario.lenient && options.initial_heap_bytes > kGB;
+    return {.outcome = too_large ? Outcome::kSkipped : Outcome::kBadInput,
+            .message = created.error().message};
+  }
   std::unique_ptr<Subject> subject = std::move(created).value();
   judge.Watch(*subject);
 
