@@ -1,70 +1,137 @@
-// Reads its input as the generators' decisions, and runs the scenario that they write on G1's
-// checked build under the oracle. docs/checking.md says how to turn a finding into a shrunk file.
-
-#include <fuzzer/FuzzedDataProvider.h>
+// Runs each input on a collector under the oracle.
 
 #include <cstdint>
+#include <cstdio>
 #include <cstdlib>
+#include <ctime>
+#include <filesystem>
 #include <fstream>
+#include <iterator>
 
 #include "absl/strings/str_format.h"
-#include "props/generate/author.h"
+#include "fuzz/command_line.h"
+#include "fuzz/input.h"
+#include "fuzz/mutate.h"
+#include "fuzz/shrink.h"
+#include "fuzz/states.h"
+#include "fuzz/targets.h"
+#include "props/check/failure.h"
 #include "props/oracle/oracle.h"
-#include "props/subject/targets.h"
 
-namespace tenure::props {
+namespace tenure::fuzz {
 namespace {
 
-class InputChoices final : public Choices {
- public:
-  InputChoices(const uint8_t* data, size_t size) : input_(data, size) {}
+constexpr std::string_view kHelp =
+    R"(Runs .gc scenarios on the checked build under the oracle, ASan and UBSan.
 
-  uint64_t Below(uint64_t bound) override {
-    return input_.ConsumeIntegralInRange<uint64_t>(0, bound - 1);
-  }
-  bool exhausted() { return input_.remaining_bytes() == 0; }
+  --deep          Fuzz with long inputs and scheduled threads, not short ones on one thread.
+  --shrink=FILE   Print a smaller input that fails as FILE does. Exits with 3 if FILE holds.
+)";
 
- private:
-  FuzzedDataProvider input_;
-};
+// To libFuzzer.
+constexpr int kKeep = 0;
+constexpr int kDiscard = -1;
 
-Scenario Decode(InputChoices& choices, Features features) {
-  // One input must always take the same path.
-  const Plan plan =
-      ChoosePlan(choices, features, choices.OneIn(16) ? Threading::kScheduled : Threading::kStepped);
-  Scenario scenario = BeginScenario(plan);
-  for (Sketch sketch; !choices.exhausted();) {
-    for (const Op& op : Author(plan, sketch, choices).WriteMove()) {
-      sketch.Apply(op);
-      Append(scenario, op);
-    }
-  }
-  return scenario;
+Budget budget = kQuick;
+
+struct Totals {
+  uint64_t inputs = 0;
+  uint64_t collecting = 0;
+  props::Tally tally;
+  bool mutated = false;
+} totals;
+
+std::span<const props::Target> Targets() {
+  static const auto& targets = *new std::vector<props::Target>(FuzzedTargets());
+  return targets;
 }
 
-void Fuzz(const uint8_t* data, size_t size) {
-  static const auto& targets = *new std::vector<Target>(CheckedG1Targets());
-  InputChoices choices(data, size);
-  const Target& target = targets[choices.Below(targets.size())];
-  const Scenario scenario = Decode(choices, target.features);
-  // Beforehand, since the run may not return.
-  if (const char* file = std::getenv("TENURE_SAVE_SCENARIO")) {
-    std::ofstream(file) << "# For " << target.Name() << ".\n" << Print(scenario);
-  }
+std::string_view Text(const uint8_t* data, size_t size) {
+  return {reinterpret_cast<const char*>(data), size};
+}
 
-  const auto stop = [&](const Verdict& verdict) {
-    Fatal(absl::StrFormat("%s (%s) at operation %d: %s", NameOf(verdict.property), target.Name(),
-                          verdict.line, verdict.message));
+// libFuzzer's own rate counts inputs that were not run, and depends on how busy the machine is.
+void PrintTotals() {
+  if (!totals.mutated || totals.collecting == 0) return;
+  const double seconds = static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
+  const auto mean = [](uint64_t sum) {
+    return static_cast<double>(sum) / static_cast<double>(totals.tally.cases);
   };
-  Tally tally;
-  const Verdict verdict = RunScenario(scenario, target, {.on_violation = stop}, tally);
-  if (verdict.outcome != Outcome::kHeld) stop(verdict);
+  absl::FPrintF(
+      stderr,
+      "%d inputs: %d ran, and %d collected, which is %.0f a second of CPU time. A run had "
+      "%.1f operations, %.1f of them skipped, and %.1f pauses.\n",
+      totals.inputs, totals.tally.cases, totals.collecting,
+      static_cast<double>(totals.collecting) / seconds, mean(totals.tally.operations),
+      mean(totals.tally.skipped_operations), mean(totals.tally.pauses));
+}
+
+int Decline(const std::string& why) {
+  if (!totals.mutated) absl::FPrintF(stderr, "An input was not run: %s\n", why);
+  return kDiscard;
+}
+
+int Run(std::string_view text) {
+  ++totals.inputs;
+  const Result<Input> read = ReadInput(text);
+  if (!read.ok()) return Decline(read.error().message);
+  const Input& input = read.value();
+  const props::Target& target = TargetOf(input, Targets());
+  const auto stop = [&](const props::Verdict& verdict) {
+    Fatal(Describe("input", input.scenario, target, verdict));
+  };
+  States states;
+  props::Tally tally;
+  const props::Verdict verdict =
+      RunScenario(input.scenario, target, {.on_violation = stop, .spectator = &states}, tally);
+  if (verdict.outcome == props::Outcome::kViolated) stop(verdict);
+  if (verdict.outcome != props::Outcome::kHeld) return Decline(verdict.message);
+  States::AfterRun(tally);
+  totals.tally += tally;
+  totals.collecting += tally.pauses > 0 ? 1 : 0;
+  return kKeep;
+}
+
+[[noreturn]] void ShrinkFile(const std::string& file) {
+  std::ifstream stream(file, std::ios::binary);
+  if (!stream || std::filesystem::is_directory(file)) Refuse("cannot read " + file);
+  const std::string text(std::istreambuf_iterator<char>(stream), {});
+  if (const Result<Input> input = ReadInput(text); !input.ok()) {
+    Refuse(file + " cannot be run: " + input.error().message);
+  }
+  const std::optional<std::string> shrunk = ShrinkInput(text, Targets());
+  if (!shrunk) absl::FPrintF(stderr, "tenure: %s holds\n", file);
+  absl::PrintF("%s", shrunk.value_or(""));
+  std::exit(shrunk ? 0 : 3);
 }
 
 }  // namespace
-}  // namespace tenure::props
 
-extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  tenure::props::Fuzz(data, size);
+extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** argv) {
+  const auto flags = ReadCommandLine(*argv, kHelp, {"--deep", "--shrink"});
+  if (flags.contains("--shrink")) ShrinkFile(flags.at("--shrink"));
+  if (flags.contains("--deep")) budget = kDeep;
+  std::atexit(PrintTotals);
   return 0;
 }
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  return Run(Text(data, size));
+}
+
+extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t most, unsigned seed) {
+  totals.mutated = true;
+  return Mutate(Text(data, size), budget, most, seed).copy(reinterpret_cast<char*>(data), most);
+}
+
+extern "C" size_t LLVMFuzzerCustomCrossOver(const uint8_t* first, size_t first_size,
+                                            const uint8_t* second, size_t second_size, uint8_t* out,
+                                            size_t most, unsigned seed) {
+  totals.mutated = true;
+  // libFuzzer asks for this as often as for a mutation, and chooses again if it gets nothing.
+  if (seed % 4 != 0) return 0;
+  return CrossOver(Text(first, first_size), Text(second, second_size), budget, most, seed)
+      .copy(reinterpret_cast<char*>(out), most);
+}
+
+}  // namespace tenure::fuzz

@@ -7,7 +7,7 @@
 
 namespace tenure::props {
 
-// Where a generator's decisions come from: RapidCheck, or the bytes of a fuzzer's input.
+// Where a generator's decisions come from: RapidCheck, or the fuzzer's mutator.
 class Choices {
  public:
   // `bound` is at least 1.

@@ -34,6 +34,22 @@ void Judge::BeginLine(const Op& op) {
   ++tally_.checks[Property::kProgress];
   quiet_line_ = !lines_overlap_ && LeavesGraphAlone(op.kind);
   if (!quiet_line_) quiet_cycles_ = 0;
+  if (config_.spectator != nullptr && !stopped()) {
+    config_.spectator->BeforeLine(op, [this](Name name) { return ResidenceOf(name); });
+  }
+}
+
+Residence Judge::ResidenceOf(Name name) const {
+  using enum Residence;
+  const Word value = model_.roots[name];
+  if (!ref::IsObject(value)) return IsNull(value) ? kNull : kImmediate;
+  const Record& record = model_.RecordOf(value);
+  if (target_.has_regions && subject_->SizeOf(record.blueprint) > RegionBytes() / 2) {
+    return kHumongous;
+  }
+  if (!walk_.Reached(value)) return kEden;
+  const Sighting& sighting = walk_.visits()[record.visit].sighting;
+  return sighting.old ? kOld : sighting.survivor ? kSurvivor : kEden;
 }
 
 void Judge::Beat() {
@@ -49,6 +65,7 @@ void Judge::NoteProgress() {
 void Judge::OnPause(PauseKind kind, Cause cause, const View& view) {
   if (adjourned_ || stopped()) return;
   ++tally_.pauses;
+  if (config_.spectator != nullptr) config_.spectator->AfterPause(kind, cause);
   Beat();
   Examine(view, DemandsOf(kind, cause), NameOf(kind));
   if (kind == PauseKind::kFull) ++full_collections_;

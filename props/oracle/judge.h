@@ -59,6 +59,7 @@ class Judge {
   void Examine(const View& view, Demands demands, std::string_view pause);
   Finding CheckProperties(const View& view, Demands demands);
   uint64_t RegionBytes() const;
+  Residence ResidenceOf(Name name) const;
   void Beat();
   void Stop(Verdict verdict);
 

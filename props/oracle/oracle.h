@@ -6,6 +6,7 @@
 
 #include <functional>
 
+#include "props/oracle/spectator.h"
 #include "props/oracle/verdict.h"
 #include "props/scenario/scenario.h"
 #include "props/subject/subject.h"
@@ -19,6 +20,7 @@ struct RunConfig {
   // Called at once, perhaps inside a pause. A damaged heap may not survive going on, so a process
   // that exists for this run ends here.
   std::function<void(const Verdict&)> on_violation;
+  Spectator* spectator = nullptr;
 };
 
 // In this process, which a broken collector may take with it; see props/check/isolation.h.

@@ -83,7 +83,8 @@ Sighting HeapView::Sight(const ObjectInfo& info) const {
           .offset = Decompress<uint64_t>(info.word, tables_.format.shift),
           .address = info.address,
           .hash = info.hash,
-          .old = info.pool == Pool::kOld};
+          .old = info.pool == Pool::kOld,
+          .survivor = info.pool == Pool::kSurvivor};
 }
 
 std::optional<Sighting> HeapView::Find(RawWord word) const {

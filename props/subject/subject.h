@@ -59,6 +59,7 @@ struct Sighting {
   const std::byte* address = nullptr;
   uint32_t hash = 0;  // 0 until it is first taken.
   bool old = true;
+  bool survivor = false;
 };
 
 // A stopped heap. Looking never marks, heals or moves anything.

@@ -4,9 +4,10 @@
 
 bazel_version=$(<"$(dirname "${BASH_SOURCE[0]}")/../../.bazelversion")
 buildifier_version=8.5.1
+actionlint_version=1.7.12
 tool_cache=${XDG_CACHE_HOME:-$HOME/.cache}/tenure
 bazel_prefix=$tool_cache/bazel-$bazel_version
-# Holds `bazel` and `buildifier` only, so it is safe to put on PATH.
+# Holds `bazel` and the linters only, so it is safe to put on PATH.
 tool_bin=$tool_cache/bin
 
 die() {
@@ -70,6 +71,18 @@ install_bazel() (
   fi
   write_launcher && ln -sf "$bazel_prefix"/bin/{buildifier,bazel} "$tool_bin" || exit
   echo "tenure: to run plain 'bazel', put $tool_bin on PATH" >&2
+)
+
+# Apart from Bazel, since only .ci/run needs it. Without micromamba, it must be on PATH already.
+install_actionlint() (
+  local prefix=$tool_cache/actionlint-$actionlint_version
+  mkdir -p "$tool_bin" && exec 9>"$tool_cache/lock" && flock 9 || exit
+  [[ ! $tool_bin/actionlint -ef $prefix/bin/actionlint ]] && command -v micromamba >/dev/null || exit 0
+  echo "tenure: installing actionlint $actionlint_version in $prefix" >&2
+  rm -rf "$prefix" &&
+    micromamba create --quiet --yes --prefix "$prefix" --override-channels -c conda-forge \
+      "actionlint=$actionlint_version" >&2 </dev/null &&
+    ln -sf "$prefix/bin/actionlint" "$tool_bin"
 )
 
 # Prints the command that runs the pinned Bazel.
