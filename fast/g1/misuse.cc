@@ -1,7 +1,5 @@
 // How the checked build recognises misuse.
 
-#include <thread>
-
 #include "tenure/fast/g1/collector.h"
 #include "tenure/fast/g1/mutator_core.h"
 #include "tenure/fast/verify/inspection.h"
@@ -9,7 +7,7 @@
 namespace tenure::fast::inline TENURE_BUILD {
 
 void MutatorCore::RequireAttached() const {
-  if (!state_.in_heap || state_.thread != std::this_thread::get_id()) Fatal(misuse::kUnattached);
+  if (!state_.in_heap || state_.thread != ThisThread()) Fatal(misuse::kUnattached);
 }
 
 // A stale reference is caught unless another object has come to start at the same place.

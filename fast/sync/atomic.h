@@ -1,10 +1,11 @@
 // Atomic operations. Each states its memory order, and in the checked build is a point at which
-// a Scheduler may switch threads.
+// a Scheduler may switch threads, or delay a store as far as that order allows.
 
 #ifndef TENURE_FAST_SYNC_ATOMIC_H_
 #define TENURE_FAST_SYNC_ATOMIC_H_
 
 #include <atomic>
+#include <cstring>
 
 #include "tenure/fast/sync/build.h"
 #include "tenure/fast/sync/scheduler.h"
@@ -24,7 +25,14 @@ class AtomicRef {
  public:
   explicit AtomicRef(T& word) : word_(word) {}
 
-  T Load(std::memory_order order) const { return Step(Access::kLoad, order).load(order); }
+  T Load(std::memory_order order) const {
+    if (Scheduler* scheduler = ActiveScheduler()) {
+      T value;
+      std::memcpy(&value, scheduler->Step(Access::kLoad, &word_, sizeof(T), order), sizeof(T));
+      return value;
+    }
+    return std::atomic_ref<T>(word_).load(order);
+  }
   void Store(T value, std::memory_order order) const {
     Step(Access::kStore, order).store(value, order);
   }
@@ -47,7 +55,7 @@ class AtomicRef {
     return Step(Access::kReadModifyWrite, order);
   }
   std::atomic_ref<T> Step(Access access, std::memory_order order) const {
-    if (Scheduler* scheduler = ActiveScheduler()) scheduler->Step(access, &word_, order);
+    if (Scheduler* scheduler = ActiveScheduler()) scheduler->Step(access, &word_, sizeof(T), order);
     return std::atomic_ref<T>(word_);
   }
 
@@ -60,6 +68,12 @@ class Atomic {
  public:
   constexpr Atomic() = default;
   explicit constexpr Atomic(T value) : word_(value) {}
+  ~Atomic() = default;
+  ~Atomic()
+    requires kChecked
+  {
+    if (Scheduler* scheduler = ActiveScheduler()) scheduler->Forget(&word_);
+  }
   Atomic(const Atomic&) = delete;
   Atomic& operator=(const Atomic&) = delete;
 

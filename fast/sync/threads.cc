@@ -11,7 +11,7 @@ namespace tenure::fast::inline TENURE_BUILD {
 void Mutex::lock() {
   Scheduler* scheduler = ActiveScheduler();
   if (scheduler == nullptr) return mutex_.lock();
-  scheduler->Step(Scheduler::Access::kLock, this, kAcquire);
+  scheduler->Step(Scheduler::Access::kLock, this, 0, kAcquire);
   while (held_under_scheduler_) scheduler->Block(this);
   held_under_scheduler_ = true;
 }
@@ -19,13 +19,19 @@ void Mutex::lock() {
 void Mutex::unlock() {
   Scheduler* scheduler = ActiveScheduler();
   if (scheduler == nullptr) return mutex_.unlock();
+  UnlockWithoutSwitching(*scheduler);
+  scheduler->Step(Scheduler::Access::kUnlock, this, 0, kRelease);
+}
+
+void Mutex::UnlockWithoutSwitching(Scheduler& scheduler) {
+  scheduler.Release();
   held_under_scheduler_ = false;
-  scheduler->Wake(this);
+  scheduler.Wake(this);
 }
 
 void Condition::WaitOnce(Mutex& mutex) {
   if (Scheduler* scheduler = ActiveScheduler()) {
-    mutex.unlock();
+    mutex.UnlockWithoutSwitching(*scheduler);
     scheduler->Block(this);
     mutex.lock();
     return;
@@ -38,6 +44,12 @@ void Condition::WaitOnce(Mutex& mutex) {
 void Condition::NotifyAll() {
   if (Scheduler* scheduler = ActiveScheduler()) return scheduler->Wake(this);
   condition_.notify_all();
+}
+
+const void* ThisThread() {
+  static constinit thread_local char mark = 0;
+  const Scheduler* scheduler = ActiveScheduler();
+  return scheduler != nullptr ? scheduler->Self() : &mark;
 }
 
 void Thread::Join() {

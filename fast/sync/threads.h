@@ -24,6 +24,8 @@ class Mutex {
  private:
   friend class Condition;
 
+  void UnlockWithoutSwitching(Scheduler& scheduler);
+
   std::mutex mutex_;
   bool held_under_scheduler_ = false;
 };
@@ -56,6 +58,9 @@ void SpinBriefly(Predicate done) {
 #endif
   }
 }
+
+// Tells apart the threads that are alive. Those of a Scheduler share one of the system's.
+const void* ThisThread();
 
 // Joins when destroyed.
 class Thread {

@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <thread>
 #include <vector>
 
 #include "tenure/fast/memory/offset.h"
@@ -50,7 +49,7 @@ struct alignas(64) MutatorState {
   Tlab tlab;
 
   std::vector<uint64_t> satb_buffer;
-  std::thread::id thread;
+  const void* thread = nullptr;  // From ThisThread(), in the checked build.
 };
 
 }  // namespace tenure::fast::inline TENURE_BUILD

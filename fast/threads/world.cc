@@ -1,7 +1,6 @@
 #include "tenure/fast/threads/world.h"
 
 #include <algorithm>
-#include <thread>
 
 #include "tenure/spec/collector.h"
 
@@ -28,10 +27,10 @@ void World::Enter(MutatorState* self) {
   Lock lock(mutex_);
   if (kChecked && self != nullptr) {
     const auto is_mine = [](const MutatorState* other) {
-      return other->in_heap && other->thread == std::this_thread::get_id();
+      return other->in_heap && other->thread == ThisThread();
     };
     if (std::ranges::any_of(mutators_, is_mine)) Fatal(misuse::kTwoMutators);
-    self->thread = std::this_thread::get_id();
+    self->thread = ThisThread();
   }
   Admit(self, lock);
 }

@@ -62,6 +62,23 @@ Problem InRange(const char* what, uint64_t number, uint64_t least, uint64_t most
   return absl::StrFormat("%s must be from %d to %d, not %d", what, least, most, number);
 }
 
+constexpr const char* kScheduleForms =
+    "the form is `schedule [seed=N] [strategy=pct|random] [turn=N] [buffers=none|tso|pso] "
+    "[delay=N]` or `schedule free`";
+
+template <class Enum>
+Problem ParseChoice(std::string_view word, std::span<const char* const> names, Enum& choice) {
+  const auto found = std::ranges::find(names, word);
+  if (found == names.end()) return "unexpected " + Quoted(word) + "; " + kScheduleForms;
+  choice = static_cast<Enum>(found - names.begin());
+  return {};
+}
+
+Problem ParseSteps(const char* what, std::string_view word, uint64_t& steps) {
+  if (Problem problem = ParseNumber(word, false, steps)) return problem;
+  return InRange(what, steps, 1, ScheduleStyle::kMostSteps);
+}
+
 Problem CheckRecords(const Op& op) {
   const auto [refs, bytes, records, record_refs, record_bytes] = op.numbers;
   if (records > 0 && record_refs == 0 && record_bytes == 0) {
@@ -189,13 +206,27 @@ class Parser {
       scenario_.lenient = true;
       return rest.empty() ? Problem() : "`lenient` stands alone";
     }
-    constexpr std::string_view kSeed = "seed=";
-    if (rest.size() != 1 || (rest[0] != "free" && !rest[0].starts_with(kSeed))) {
-      return "the form is `schedule seed=N` or `schedule free`";
-    }
-    scenario_.free_schedule = rest[0] == "free";
+    scenario_.free_schedule = rest.size() == 1 && rest[0] == "free";
     if (scenario_.free_schedule) return {};
-    return ParseNumber(rest[0].substr(kSeed.size()), false, scenario_.schedule_seed);
+    if (rest.empty()) return kScheduleForms;
+    for (const std::string_view field : rest) {
+      if (Problem problem = ParseScheduleField(field)) return problem;
+    }
+    return {};
+  }
+
+  Problem ParseScheduleField(std::string_view field) {
+    const size_t equals = field.find('=');
+    if (equals == std::string_view::npos) return kScheduleForms;
+    const std::string_view key = field.substr(0, equals);
+    const std::string_view value = field.substr(equals + 1);
+    ScheduleStyle& style = scenario_.schedule_style;
+    if (key == "seed") return ParseNumber(value, false, scenario_.schedule_seed);
+    if (key == "strategy") return ParseChoice(value, kStrategyNames, style.strategy);
+    if (key == "buffers") return ParseChoice(value, kBufferingNames, style.buffering);
+    if (key == "turn") return ParseSteps("`turn`", value, style.longest_turn);
+    if (key == "delay") return ParseSteps("`delay`", value, style.longest_delay);
+    return "unexpected " + Quoted(field) + "; " + kScheduleForms;
   }
 
   Problem ParseOp(const Syntax& syntax, Words words) {

@@ -39,6 +39,12 @@ std::string Header(const Scenario& scenario) {
   if (!scenario.flags.empty()) text += "options " + absl::StrJoin(scenario.flags, " ") + "\n";
   if (scenario.free_schedule) {
     text += "schedule free\n";
+  } else if (const ScheduleStyle& style = scenario.schedule_style; style != ScheduleStyle()) {
+    absl::StrAppend(&text, "schedule seed=", scenario.schedule_seed,
+                    " strategy=", kStrategyNames.at(static_cast<size_t>(style.strategy)),
+                    " turn=", style.longest_turn,
+                    " buffers=", kBufferingNames.at(static_cast<size_t>(style.buffering)),
+                    " delay=", style.longest_delay, "\n");
   } else if (scenario.schedule_seed != 0) {
     absl::StrAppend(&text, "schedule seed=", scenario.schedule_seed, "\n");
   }

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "props/scheduler/style.h"
 #include "tenure/spec/options.h"
 #include "tenure/spec/result.h"
 
@@ -111,6 +112,7 @@ struct Scenario {
   // Threads are the system's to schedule, even where the seeded scheduler could do it.
   bool free_schedule = false;
   uint64_t schedule_seed = 0;
+  ScheduleStyle schedule_style = {};
 
   std::vector<std::string> names = {"null"};
   std::vector<Op> ops;

@@ -1,90 +1,90 @@
-// Each scheduled thread is a real one, so thread-local state and sanitizers work as usual. Only the
-// thread that `running_` names may touch the scheduler's state, and it takes the mutex only to hand
-// that right on. A step that does not end a turn therefore costs a few plain stores.
-
 #include "props/scheduler/scheduler.h"
 
 #include <algorithm>
-#include <condition_variable>
+#include <bit>
 #include <deque>
 #include <exception>
 #include <memory>
-#include <mutex>
 #include <random>
 #include <string>
 #include <thread>
+#include <tuple>
 #include <utility>
 
 #include "absl/strings/str_format.h"
+#include "props/scheduler/fiber.h"
+#include "props/scheduler/store_buffers.h"
 #include "props/scheduler/trace.h"
 #include "tenure/fast/sync/scheduler.h"
 
 namespace tenure::props {
 namespace {
 
-class SeededScheduler final : public fast::Scheduler,
-                              public std::enable_shared_from_this<SeededScheduler> {
+class SeededScheduler final : public fast::Scheduler {
  public:
-  explicit SeededScheduler(const Schedule& schedule) : random_(schedule.seed), schedule_(schedule) {
-    if (schedule_.strategy == Strategy::kBySeed) {
-      schedule_.strategy = Below(2) == 0 ? Strategy::kRandom : Strategy::kPriorities;
-    }
-    if (schedule_.mean_turn == 0)
-      schedule_.mean_turn = uint64_t{8} << Below(prioritised() ? 11 : 7);
+  explicit SeededScheduler(const Schedule& schedule)
+      : schedule_(schedule), style_(schedule.style), random_(schedule.seed) {
     StartTurn();
   }
 
+  // Null on a thread that is not scheduled.
+  static SeededScheduler* Active() { return static_cast<SeededScheduler*>(Current()); }
+
   ScheduleReport Run(std::function<void()> body) {
+    Scheduler* const outer = std::exchange(Current(), this);
     Spawn(std::move(body));
-    std::unique_lock lock(mutex_);
-    HandTo(live_.front());
-    over_.wait(lock, [this] { return stuck_ ? stacks_ == live_.size() : running_ == nullptr; });
+    home_.SwitchTo(HandTo(live_.front()));
+    Current() = outer;
     report_.steps = trace_.steps();
-    if (stuck_) report_.failure = DescribeFailure();
-    lock.unlock();
-    for (Task& task : tasks_) {
-      if (task.thread.joinable()) task.ended ? task.thread.join() : task.thread.detach();
+    if (!live_.empty()) {
+      report_.failure = DescribeFailure();
+    } else if (exception_) {
+      std::rethrow_exception(exception_);
     }
-    if (exception_ && !stuck_) std::rethrow_exception(exception_);
     return report_;
   }
 
-  void NoteProgress() { last_progress_ = trace_.steps(); }
-
-  void Step(Access access, const void* address, std::memory_order /*order*/) override {
-    // Races are decided at these, which are few among the loads and stores of slots.
-    constexpr int64_t kDecisiveWeight = 4;
+  const void* Step(Access access, const void* address, size_t bytes,
+                   std::memory_order order) override {
+    if (unobserved_) return address;
     trace_.Add({running_->id, access, address});
-    turn_left_ -= access == Access::kLoad || access == Access::kStore ? 1 : kDecisiveWeight;
-    if (trace_.steps() - last_progress_ > schedule_.patience) Park("livelock");
-    if (turn_left_ <= 0) {
-      running_->priority = --lowest_priority_;
-      StartTurn();
-    } else if (!outranked_) {
-      return;
+    if (trace_.steps() - last_progress_ > schedule_.patience) Suspend(nullptr);
+    // A thread on its own has nothing to decide. It keeps its turn for when it has company.
+    if (runnable_ == 1) {
+      buffers_.CommitAll();
+      return address;
     }
-    Yield();
+    return StepInCompany(access, address, bytes, order);
+  }
+
+  void Release() override {
+    if (!buffers_.empty()) buffers_.CommitThread(running_->id);
+  }
+
+  void Forget(const void* address) override {
+    if (!buffers_.empty()) buffers_.CommitAddress(address);
   }
 
   void Block(const void* channel) override {
     running_->channel = channel;
-    Yield();
+    --runnable_;
+    Suspend(Choose());
   }
 
   void Wake(const void* channel) override {
+    if (runnable_ == live_.size()) return;
     for (Task* task : live_) {
       if (task->channel == channel) MakeRunnable(*task);
     }
   }
 
   ThreadId Spawn(std::function<void()> body) override {
+    Release();
     Task& task = tasks_.emplace_back();
     task.id = tasks_.size() - 1;
-    task.priority = static_cast<int64_t>(random_() >> 1);
-    // The thread shares ownership because it outlives Run if it gets stuck.
-    task.thread = std::thread([self = shared_from_this(), &task, body = std::move(body)]() mutable {
-      self->Live(task, body);
-    });
+    task.priority = AnyPriority();
+    task.fiber = std::make_unique<Fiber>(
+        [this, &task, body = std::move(body)]() mutable -> Fiber& { return Live(task, body); });
     live_.push_back(&task);
     MakeRunnable(task);
     return ThreadId{task.id};
@@ -93,7 +93,34 @@ class SeededScheduler final : public fast::Scheduler,
   void Join(ThreadId thread) override {
     Task& task = tasks_.at(static_cast<size_t>(thread));
     while (!task.ended) Block(&task);
-    task.thread.join();
+    task.fiber.reset();
+  }
+
+  const void* Self() const override { return running_; }
+
+  void NoteProgress() { last_progress_ = trace_.steps(); }
+  void CommitStores() { buffers_.CommitAll(); }
+  void BeforeEachSwitch(std::function<void()> look) { running_->before_switch = std::move(look); }
+
+  void Reseed(uint64_t seed) {
+    random_.seed(schedule_.seed * 1'000'003 + seed);
+    ShufflePriorities();
+    StartTurn();
+  }
+
+  // PCT makes a few changes of priority in a run. A long run is a series of such short ones.
+  void EndTurn() {
+    constexpr uint64_t kMeanChanges = 4;
+    if (prioritised() && Below(kMeanChanges) == 0) ShufflePriorities();
+    running_->priority = --lowest_priority_;
+    StartTurn();
+    Suspend(Choose());
+  }
+
+  void Unobserved(absl::FunctionRef<void()> look) {
+    const bool before = std::exchange(unobserved_, true);
+    look();
+    unobserved_ = before;
   }
 
  private:
@@ -102,19 +129,57 @@ class SeededScheduler final : public fast::Scheduler,
     int64_t priority = 0;
     const void* channel = nullptr;  // What it is blocked on.
     bool ended = false;
-    std::string stack;
-    std::condition_variable chosen;
-    std::thread thread;
+    std::unique_ptr<Fiber> fiber;
+    std::function<void()> before_switch;
   };
 
-  bool prioritised() const { return schedule_.strategy == Strategy::kPriorities; }
+  bool prioritised() const { return style_.strategy == Strategy::kPriorities; }
   uint64_t Below(uint64_t bound) { return random_() % bound; }
+  uint64_t Magnitude(uint64_t most) { return 1 + Below(most >> Below(std::bit_width(most))); }
+  int64_t AnyPriority() { return static_cast<int64_t>(random_() >> 1); }
+
+  void ShufflePriorities() {
+    for (Task* task : live_) task->priority = AnyPriority();
+  }
 
   // Turns are bounded, so a thread that spins cannot keep the one that it waits for from running.
-  void StartTurn() { turn_left_ = static_cast<int64_t>(1 + Below(2 * schedule_.mean_turn)); }
+  void StartTurn() { turn_left_ = static_cast<int64_t>(Magnitude(style_.longest_turn)); }
+
+  [[gnu::noinline]] const void* StepInCompany(Access access, const void* address, size_t bytes,
+                                              std::memory_order order) {
+    // Most steps are loads, many of them the checked build's own. Races are decided at the others.
+    constexpr int64_t kDecisiveWeight = 4;
+    turn_left_ -= access == Access::kLoad ? 1 : kDecisiveWeight;
+    if (turn_left_ <= 0) {
+      EndTurn();
+    } else if (outranked_) {
+      Suspend(Choose());
+    }
+    if (style_.buffering == Buffering::kNone) return address;
+    return PassBuffers(access, address, bytes, order);
+  }
+
+  const void* PassBuffers(Access access, const void* address, size_t bytes,
+                          std::memory_order order) {
+    buffers_.Tick();
+    if (access == Access::kLoad) {
+      const void* source = buffers_.Read(running_->id, address, bytes);
+      report_.stale_loads += source != address ? 1 : 0;
+      return source;
+    }
+    const bool ordered = style_.buffering == Buffering::kTotalOrder ||
+                         (order != std::memory_order_relaxed && order != std::memory_order_acquire);
+    if (access == Access::kStore) {
+      buffers_.Delay(running_->id, address, bytes, ordered, Magnitude(style_.longest_delay));
+    }
+    if (access == Access::kReadModifyWrite) Forget(address);
+    if (access == Access::kStore ? order == std::memory_order_seq_cst : ordered) Release();
+    return address;
+  }
 
   void MakeRunnable(Task& task) {
     task.channel = nullptr;
+    ++runnable_;
     outranked_ |= prioritised() && running_ != nullptr && task.priority > running_->priority;
   }
 
@@ -132,103 +197,86 @@ class SeededScheduler final : public fast::Scheduler,
     return choice;
   }
 
-  void Yield() {
-    Task& self = *running_;
-    Task* next = Choose();
-    if (next == &self) return;
-    if (next == nullptr) Park("deadlock");
-    std::unique_lock lock(mutex_);
-    HandTo(next);
-    AwaitTurn(self, lock);
+  // Null ends the run, which has failed if any thread is left.
+  Fiber& HandTo(Task* next) {
+    running_ = next;
+    if (next == nullptr) return home_;
+    constexpr uint64_t kPrime = 0x100000001b3;
+    ++report_.switches;
+    report_.fingerprint = ((report_.fingerprint ^ trace_.steps()) * kPrime ^ next->id) * kPrime;
+    return *next->fiber;
   }
 
-  void Live(Task& self, std::function<void()>& body) {
-    std::unique_lock lock(mutex_);
-    AwaitTurn(self, lock);
-    lock.unlock();
-    Current() = this;
+  // A failed run is resumed only for its stacks. Unwinding would run destructors that wait.
+  void Suspend(Task* next) {
+    Task& self = *running_;
+    if (next == &self) return;
+    if (self.before_switch) Unobserved(self.before_switch);
+    self.fiber->SwitchTo(HandTo(next));
+    if (running_ == nullptr) ReportStack(self);
+  }
+
+  void ReportStack(Task& self) {
+    stack_text_ = StackText();
+    self.fiber->SwitchTo(home_);
+  }
+
+  Fiber& Live(Task& self, std::function<void()>& body) {
+    if (running_ == nullptr) ReportStack(self);
     try {
       std::exchange(body, nullptr)();
     } catch (...) {
       if (!exception_) exception_ = std::current_exception();
     }
-    Current() = nullptr;
-
+    Release();
     self.ended = true;
-    Wake(&self);
-    lock.lock();
+    --runnable_;
     std::erase(live_, &self);
-    Task* next = Choose();
-    if (next == nullptr && !live_.empty()) return GiveUp("deadlock");
-    HandTo(next);
+    Wake(&self);
+    return HandTo(Choose());
   }
 
-  // The caller holds the mutex here and in the next two. Null ends the run.
-  void HandTo(Task* next) {
-    running_ = next;
-    if (next == nullptr) return over_.notify_one();
-    constexpr uint64_t kPrime = 0x100000001b3;
-    ++report_.switches;
-    report_.fingerprint = ((report_.fingerprint ^ trace_.steps()) * kPrime ^ next->id) * kPrime;
-    next->chosen.notify_one();
-  }
-
-  void GiveUp(const char* why) {
-    stuck_ = why;
-    for (Task* task : live_) task->chosen.notify_one();
-  }
-
-  // Never returns once the run is stuck: unwinding would run destructors that wait in their turn.
-  void AwaitTurn(Task& self, std::unique_lock<std::mutex>& lock) {
-    self.chosen.wait(lock, [&] { return stuck_ || running_ == &self; });
-    if (!stuck_) return;
-    self.stack = StackText();
-    ++stacks_;
-    over_.notify_one();
-    self.chosen.wait(lock, [] { return false; });
-  }
-
-  void Park(const char* why) {
-    std::unique_lock lock(mutex_);
-    GiveUp(why);
-    AwaitTurn(*running_, lock);
-  }
-
-  Error DescribeFailure() const {
-    std::string text =
-        absl::StrFormat("%s with schedule seed %d, %d steps after the last progress\n", *stuck_,
-                        schedule_.seed, trace_.steps() - last_progress_);
+  Error DescribeFailure() {
+    std::string text = absl::StrFormat(
+        "%s with schedule seed %d, %d steps after the last progress\n",
+        runnable_ == 0 ? "deadlock" : "livelock", schedule_.seed, trace_.steps() - last_progress_);
     for (const Task* task : live_) {
+      home_.SwitchTo(*task->fiber);
       absl::StrAppendFormat(&text, "  thread %d is %s\n%s", task->id,
-                            task->channel == nullptr ? "runnable" : "blocked", task->stack);
+                            task->channel == nullptr ? "runnable" : "blocked", stack_text_);
     }
     return {text + "the last steps:\n" + trace_.Text()};
   }
 
+  const Schedule schedule_;
+  const ScheduleStyle style_;
   std::mt19937_64 random_;
-  Schedule schedule_;
+  Fiber home_;
   std::deque<Task> tasks_;
   std::vector<Task*> live_;
   Task* running_ = nullptr;
+  size_t runnable_ = 0;
   int64_t turn_left_ = 0;
   int64_t lowest_priority_ = 0;
   bool outranked_ = false;  // A thread of higher priority has become runnable.
+  StoreBuffers buffers_;
+  bool unobserved_ = false;
 
   Trace trace_;
   uint64_t last_progress_ = 0;
   ScheduleReport report_;
   std::exception_ptr exception_;
-
-  std::mutex mutex_;
-  std::condition_variable over_;
-  std::optional<std::string> stuck_;
-  size_t stacks_ = 0;
+  std::string stack_text_;
 };
 
 }  // namespace
 
 ScheduleReport RunScheduled(const Schedule& schedule, std::function<void()> body) {
-  return std::make_shared<SeededScheduler>(schedule)->Run(std::move(body));
+  auto scheduler = std::make_unique<SeededScheduler>(schedule);
+  ScheduleReport report = scheduler->Run(std::move(body));
+  // Its threads' stacks go on referring to it.
+  if (report.failure) std::ignore = scheduler.release();
+  return report;
 }
 
 void RunTogether(const std::vector<std::function<void()>>& bodies) {
@@ -244,9 +292,22 @@ void RunTogether(const std::vector<std::function<void()>>& bodies) {
 }
 
 void NoteProgress() {
-  if (auto* scheduler = dynamic_cast<SeededScheduler*>(fast::Scheduler::Current())) {
-    scheduler->NoteProgress();
-  }
+  if (SeededScheduler* scheduler = SeededScheduler::Active()) scheduler->NoteProgress();
 }
 
+namespace scheduled {
+
+void Reseed(uint64_t seed) { SeededScheduler::Active()->Reseed(seed); }
+
+void EndTurn() { SeededScheduler::Active()->EndTurn(); }
+
+void CommitStores() { SeededScheduler::Active()->CommitStores(); }
+
+void Unobserved(absl::FunctionRef<void()> look) { SeededScheduler::Active()->Unobserved(look); }
+
+void BeforeEachSwitch(std::function<void()> look) {
+  SeededScheduler::Active()->BeforeEachSwitch(std::move(look));
+}
+
+}  // namespace scheduled
 }  // namespace tenure::props

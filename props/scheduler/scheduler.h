@@ -1,13 +1,14 @@
 // The seeded scheduler behind the checked build's synchronisation. Threads run one at a time, and
-// a seed decides at which atomic operations and locks they switch, so a run can be replayed.
+// a seed decides at which atomic operations and locks they switch, and how long each store stays in
+// its thread's buffer, so a run can be replayed.
 //
 //   ScheduleReport report = RunScheduled({.seed = 7}, [] {
 //     auto heap = G1Heap<>::Create(options).value();    // Its threads are scheduled too.
 //     RunTogether({first_mutator, second_mutator});
 //   });
 //
-// Every order that it explores is sequentially consistent; weaker ones are left to TSan and the
-// proofs. A scheduled thread must not wait for another by any means but fast/sync and RunTogether.
+// Scheduled threads are fibers of the caller's thread. They must not wait for one another by any
+// means but fast/sync and RunTogether.
 
 #ifndef TENURE_PROPS_SCHEDULER_SCHEDULER_H_
 #define TENURE_PROPS_SCHEDULER_SCHEDULER_H_
@@ -17,23 +18,15 @@
 #include <optional>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
+#include "props/scheduler/style.h"
 #include "tenure/spec/result.h"
 
 namespace tenure::props {
 
-enum class Strategy : uint8_t {
-  kBySeed,  // One of the others.
-  kRandom,  // At the end of each turn, any thread that can run.
-  // PCT (Burckhardt and others, 2010): always the thread of highest priority, which at the end of
-  // its turn becomes the lowest. It finds orders in which one thread is held back for long.
-  kPriorities,
-};
-
 struct Schedule {
   uint64_t seed = 0;
-  Strategy strategy = Strategy::kBySeed;
-  // The mean length of a turn, in loads and stores. With 0, the seed decides.
-  uint64_t mean_turn = 0;
+  ScheduleStyle style = {};
   // So many steps without a call to NoteProgress are a livelock.
   uint64_t patience = 200'000'000;
 };
@@ -43,10 +36,11 @@ struct ScheduleReport {
   std::optional<Error> failure;
   uint64_t steps = 0;
   uint64_t switches = 0;
+  uint64_t stale_loads = 0;  // That missed a store which was still in another thread's buffer.
   uint64_t fingerprint = 0;  // Of where the switches came and whom they chose.
 };
 
-// Runs `body` on a new thread, until it and all threads started from it have ended. The first
+// Runs `body` as a scheduled thread, until it and all threads started from it have ended. The first
 // exception that ends one of them is then thrown again here.
 //
 // After a failure the threads never run again, and what they own is never freed.
@@ -59,6 +53,21 @@ void RunTogether(const std::vector<std::function<void()>>& bodies);
 // Says that an operation has ended. Does nothing on a thread that is not scheduled.
 void NoteProgress();
 
+// The rest are for a checker that runs on the scheduled threads, beside the code that it checks.
+namespace scheduled {
+
+// From here on, the choices depend on `seed` and the schedule's own, and not on those made so far.
+void Reseed(uint64_t seed);
+// For a thread that is waiting for another.
+void EndTurn();
+// Makes every delayed store visible, for data that the checker itself takes between threads.
+void CommitStores();
+// Runs `look` with no steps and no switch. Its loads see the newest stores. It must not lock.
+void Unobserved(absl::FunctionRef<void()> look);
+// Until this thread ends, `look` runs unobserved whenever it is about to be switched out.
+void BeforeEachSwitch(std::function<void()> look);
+
+}  // namespace scheduled
 }  // namespace tenure::props
 
 #endif  // TENURE_PROPS_SCHEDULER_SCHEDULER_H_

@@ -13,7 +13,7 @@
 namespace tenure::props {
 
 std::string Trace::Text() const {
-  static constexpr std::array kVerbs = {"loads", "stores", "modifies", "locks"};
+  static constexpr std::array kVerbs = {"loads", "stores", "modifies", "locks", "has unlocked"};
   std::map<const void*, size_t> numbers;
   std::string text;
   for (uint64_t i = steps_ - std::min(steps_, kKept); i < steps_; ++i) {
@@ -34,7 +34,7 @@ std::string StackText() {
     // A return address can lie just past its function.
     if (!absl::Symbolize(static_cast<char*>(frame) - 1, name.data(), name.size())) continue;
     if (absl::StrContains(name.data(), "SeededScheduler") ||
-        absl::StrContains(name.data(), "StackText")) {
+        absl::StrContains(name.data(), "StackText") || absl::StrContains(name.data(), "Fiber")) {
       continue;
     }
     absl::StrAppendFormat(&text, "    %s\n", name.data());

@@ -39,8 +39,11 @@ static_assert(kConfigurations.size() % 2 == 1 && kRoundsInAPass == 4 * kConfigur
 
 Result<StressReport> RunScheduledRound(const StressRound& round) {
   Result<StressReport> report = StressReport();
+  const ScheduleStyle style = {
+      .strategy = round.seed % 3 == 0 ? Strategy::kRandom : Strategy::kPriorities,
+      .longest_turn = uint64_t{64} << round.seed % 11};
   const ScheduleReport schedule =
-      RunScheduled({.seed = round.seed}, [&] { report = checked::StressG1(round); });
+      RunScheduled({round.seed, style}, [&] { report = checked::StressG1(round); });
   if (schedule.failure) return StressReport{.violation = schedule.failure, .rounds = 1};
   return report;
 }

@@ -36,9 +36,7 @@ Outcome RunWith(const Schedule& schedule) {
 class ReplayTest : public testing::TestWithParam<Strategy> {};
 
 TEST_P(ReplayTest, OneSeedGivesTheSameEventsAndAnotherDiffers) {
-  const auto run = [](uint64_t seed) {
-    return RunWith({.seed = seed, .strategy = GetParam(), .mean_turn = 64});
-  };
+  const auto run = [](uint64_t seed) { return RunWith({seed, {.strategy = GetParam()}}); };
   const Outcome first = run(1);
   const Outcome again = run(1);
   const Outcome other = run(2);

@@ -22,7 +22,7 @@ constexpr uint64_t kSeeds = 40;
 class SchedulerTest : public testing::TestWithParam<Strategy> {
  protected:
   static Schedule Seeded(uint64_t seed) {
-    return {.seed = seed, .strategy = GetParam(), .mean_turn = 4, .patience = 10'000};
+    return {seed, {.strategy = GetParam(), .longest_turn = 16}, 10'000};
   }
 
   // The totals that two threads can leave when each calls `increment` twice.
