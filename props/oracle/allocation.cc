@@ -119,6 +119,7 @@ void Interpreter::Clone(Name to, Name from) {
   const Record record = model_.RecordOf(original);
   const RawWord word = Attempt(record.blueprint, [&] { return actor_->Clone(to, from); });
   if (const Word copy = Adopt(to, {record.blueprint, word, record.pattern})) {
+    if (lane_ != nullptr) return CloneInRace(original, copy);
     std::ranges::copy(model_.FieldsOf(original), model_.FieldsOf(copy).begin());
   }
 }

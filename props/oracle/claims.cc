@@ -1,17 +1,21 @@
 #include "props/oracle/claims.h"
 
+#include <algorithm>
+
 #include "props/scenario/syntax.h"
+#include "props/scheduler/scheduler.h"
 
 namespace tenure::props {
 namespace {
 
 using Claim = Claims::Claim;
 
-// Of an object, all that is not a slot; of the table of names, the queues.
-constexpr uint64_t kRest = UINT64_MAX;
+bool Meet(const Claim& a, const Claim& b) { return a.kind == b.kind && a.which == b.which; }
 
-bool Conflict(const Claim& a, const Claim& b) {
-  return a.object == b.object && a.first <= b.last && b.first <= a.last && (a.changes || b.changes);
+bool Conflict(const Claim& a, const Claim& b) { return Meet(a, b) && (a.exclusive || b.exclusive); }
+
+bool Rival(const Claim& a, const Claim& b) {
+  return Meet(a, b) && (a.kind == Claim::Kind::kFinalizer || a.kind == Claim::Kind::kQueue);
 }
 
 bool ChangesItsName(OpKind kind) {
@@ -19,47 +23,36 @@ bool ChangesItsName(OpKind kind) {
   return kind == kDrop || kind == kHold || kind == kUnpin || kind == kWeakRelease;
 }
 
-std::vector<Claim> ClaimsOf(const Op& op, const Model& model) {
-  std::vector<Claim> claims;
+}  // namespace
+
+Claims::List Claims::ClaimsOf(const Op& op) const {
+  using Kind = Claim::Kind;
+  List claims;
   for (const Term& term : SyntaxOf(op.kind).terms) {
     if (!term.has_name()) continue;
-    const Name name = op.names[term.name];
-    claims.push_back({0, name, name, term.assigned || ChangesItsName(op.kind)});
+    claims.push_back({Kind::kName, op.names[term.name], term.assigned || ChangesItsName(op.kind)});
   }
-  const auto claim = [&](size_t operand, uint64_t first, uint64_t count, bool changes) {
-    const Word object = model.roots[op.names[operand]];
-    if (ref::IsObject(object)) claims.push_back({object, first, first + count - 1, changes});
-  };
-  const auto& numbers = op.numbers;
+  const Word object = model_.roots[op.names[op.kind == OpKind::kClone ? 1 : 0]];
   switch (op.kind) {
-    case OpKind::kLoad:
-    case OpKind::kSwap:
-      claim(1, numbers[0], 1, op.kind == OpKind::kSwap);
-      break;
-    case OpKind::kStore:
-    case OpKind::kCas:
-      claim(0, numbers[0], 1, true);
-      break;
-    case OpKind::kCopy:
-      claim(0, numbers[0], numbers[2], false);
-      claim(1, numbers[1], numbers[2], true);
-      break;
-    case OpKind::kFill:
-      claim(0, numbers[0], numbers[1], true);
-      break;
-    case OpKind::kClone:
     case OpKind::kRead:
-      claim(op.kind == OpKind::kClone ? 1 : 0, 0, kRest, false);
-      claim(op.kind == OpKind::kClone ? 1 : 0, kRest, 1, false);
-      break;
+      claims.push_back({Kind::kBits, object});
+      [[fallthrough]];
+    case OpKind::kClone:
     case OpKind::kRewrite:
+      claims.push_back({Kind::kPayload, object, op.kind == OpKind::kRewrite});
+      break;
     case OpKind::kBits:
+      claims.push_back({Kind::kBits, object, true});
+      break;
     case OpKind::kFinalizer:
-      claim(0, kRest, 1, true);
+      claims.push_back({Kind::kFinalizer, object});
       break;
     case OpKind::kRevive:
     case OpKind::kDequeue:
-      claims.push_back({0, kRest, kRest, true});
+      claims.push_back({Kind::kQueue, op.numbers[0]});
+      break;
+    case OpKind::kDetach:
+      for (const Name name : locals_) claims.push_back({Kind::kName, name, true});
       break;
     default:
       break;
@@ -67,15 +60,29 @@ std::vector<Claim> ClaimsOf(const Op& op, const Model& model) {
   return claims;
 }
 
-}  // namespace
-
-bool Claims::TryClaim(uint64_t thread, const Op& op, const Model& model) {
-  std::vector<Claim> wanted = ClaimsOf(op, model);
-  for (const auto& [other, held] : by_thread_) {
+bool Claims::TryClaim(size_t thread, const Op& op) {
+  List wanted = ClaimsOf(op);
+  for (const List& held : held_) {
     if (std::ranges::find_first_of(held, wanted, Conflict) != held.end()) return false;
   }
-  by_thread_[thread] = std::move(wanted);
+  for (const Claim& claim : wanted) {
+    if (claim.kind != Claim::Kind::kName) continue;
+    std::optional<size_t>& changer = changed_by_[claim.which];
+    if (changer && *changer != thread) {
+      scheduled::CommitStores();
+      changer.reset();
+    }
+    if (claim.exclusive) changer = thread;
+  }
+  held_[thread] = std::move(wanted);
   return true;
+}
+
+size_t Claims::CountRivals(size_t thread) const {
+  const List& own = held_[thread];
+  return std::ranges::count_if(held_, [&](const List& held) {
+    return &held != &own && std::ranges::find_first_of(held, own, Rival) != held.end();
+  });
 }
 
 }  // namespace tenure::props

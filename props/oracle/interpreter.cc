@@ -10,9 +10,11 @@ namespace tenure::props {
 Interpreter::Interpreter(Stage& stage)
     : stage_(stage), model_(stage.model), judge_(stage.judge), actor_(stage.subject.Attach()) {}
 
-void Interpreter::Execute(const Op& op) {
+void Interpreter::Execute(const Op& op, const Lane* lane) {
   op_ = &op;
+  lane_ = lane;
   if (!model_.cleared_trackers.empty()) ReleaseClearedTrackers();
+  if (lane != nullptr && WriteInRace(op)) return;
   switch (op.kind) {
     case OpKind::kNew:
       return New(op);

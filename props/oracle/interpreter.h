@@ -16,8 +16,10 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
+#include "props/oracle/claims.h"
 #include "props/oracle/judge.h"
 #include "props/oracle/model.h"
+#include "props/oracle/race.h"
 
 namespace tenure::props {
 
@@ -35,6 +37,13 @@ struct Stage {
   uint64_t patterns = 0;
 };
 
+// One thread's part in a `together` block under the scheduler.
+struct Lane {
+  Race& race;
+  Claims& claims;
+  size_t thread;
+};
+
 // One for each attached mutator.
 class Interpreter {
  public:
@@ -43,7 +52,7 @@ class Interpreter {
   Actor& actor() { return *actor_; }
 
   // Any line but those that change thread or listen.
-  void Execute(const Op& op);
+  void Execute(const Op& op, const Lane* lane = nullptr);
   // Stops the world and judges the heap.
   void Inspect();
 
@@ -76,11 +85,19 @@ class Interpreter {
   void SetBits(Name name, uint64_t bits);
   void SetImmediate(Name to, RawWord bits, uint64_t tag);
 
+  // The model's value for a load that has given `seen`.
+  Word ValueLoaded(Word object, uint64_t slot, RawWord seen);
+
+  // racing.cc
+  bool WriteInRace(const Op& op);
+  void CloneInRace(Word original, Word copy);
+
   // references.cc
   bool AccessReference(const Op& op);
   void Get(Name to, Name reference);
   void Key(Name to, Name ephemeron);
   void ExpectCleared(Name reference, bool cleared);
+  size_t CountRivals() const;
   void Take(Name to, std::deque<Word>& queue, RawWord taken);
   void RegisterFinalizer(Name name);
   void NewPin(Name pin, Name object);
@@ -117,6 +134,7 @@ class Interpreter {
   Model& model_;
   Judge& judge_;
   const Op* op_ = nullptr;
+  const Lane* lane_ = nullptr;
   std::optional<std::pair<RawWord, uint64_t>> sample_;
   std::unique_ptr<Actor> actor_;
 };

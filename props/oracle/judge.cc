@@ -100,6 +100,7 @@ Demands Judge::DemandsOf(PauseKind kind, Cause cause) {
 
 void Judge::Examine(const View& view, Demands demands, std::string_view pause) {
   if (stopped()) return;
+  ++examinations_;
   if (Finding finding = CheckProperties(view, demands)) {
     const std::string when =
         pause.empty() ? "with the world stopped" : absl::StrFormat("after Pause %s", pause);

@@ -41,6 +41,9 @@ class Judge {
   void OnPause(PauseKind kind, Cause cause, const View& view);
   void OnInspection(const View& view) { Examine(view, {}, {}); }
 
+  // Objects move, and dead ones leave the model, only when this changes.
+  uint64_t examinations() const { return examinations_; }
+
   Attempt BeginAttempt() const { return {full_collections_, last_resorts_.size()}; }
   bool CollectedFullySince(Attempt attempt) const {
     return full_collections_ > attempt.full_collections;
@@ -73,6 +76,7 @@ class Judge {
   Verdict verdict_;
   bool adjourned_ = false;
 
+  uint64_t examinations_ = 0;
   uint64_t full_collections_ = 0;
   std::vector<Occupancy> last_resorts_;
   std::vector<PauseKind> pauses_without_progress_;

@@ -73,8 +73,15 @@ void Interpreter::SetImmediate(Name to, RawWord bits, uint64_t tag) {
   model_.roots[to] = immediate;
 }
 
+Word Interpreter::ValueLoaded(Word object, uint64_t slot, RawWord seen) {
+  if (lane_ == nullptr) return model_.FieldsOf(object)[slot];
+  return lane_->race.Read(lane_->thread, *actor_, object, slot, seen, /*acquire=*/true);
+}
+
 void Interpreter::Load(Name to, Place place) {
-  if (const auto slot = SlotsAt(place, 1)) Receive(to, actor_->Load(to, place), slot->front());
+  if (!SlotsAt(place, 1)) return;
+  const RawWord seen = actor_->Load(to, place);
+  Receive(to, seen, ValueLoaded(model_.roots[place.object], place.slot, seen));
 }
 
 void Interpreter::Store(Place place, Name value) {
@@ -125,8 +132,10 @@ void Interpreter::Read(Name name) {
     return;
   }
   CheckPayload(name);
-  const std::span<const Word> slots = model_.FieldsOf(object);
-  for (size_t i = 0; i < slots.size(); ++i) Compare(actor_->Load(kNull, {name, i}), slots[i]);
+  for (size_t i = 0, slots = model_.FieldsOf(object).size(); i < slots; ++i) {
+    const RawWord loaded = actor_->Load(kNull, {name, i});
+    Compare(loaded, ValueLoaded(object, i, loaded));
+  }
 }
 
 void Interpreter::CheckPayload(Name name) {

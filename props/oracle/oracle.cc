@@ -1,12 +1,12 @@
 #include "props/oracle/oracle.h"
 
 #include <algorithm>
+#include <chrono>
 #include <map>
 #include <random>
 
 #include "absl/strings/str_join.h"
 #include "props/oracle/audience.h"
-#include "props/oracle/claims.h"
 #include "props/oracle/interpreter.h"
 #include "props/scenario/cursor.h"
 #include "props/scheduler/scheduler.h"
@@ -19,6 +19,11 @@ class Run {
  public:
   Run(Stage& stage, Audience& audience, bool scheduled)
       : stage_(stage), judge_(stage.judge), audience_(audience), scheduled_(scheduled) {
+    for (const Op& op : stage.scenario.ops) {
+      const bool local =
+          op.kind == OpKind::kHold && static_cast<Holder>(op.numbers[0]) == Holder::kLocal;
+      if (local && std::ranges::count(locals_, op.names[0]) == 0) locals_.push_back(op.names[0]);
+    }
     Enter(0);
   }
 
@@ -59,11 +64,11 @@ class Run {
     if (op.kind != OpKind::kRepeat && op.kind != OpKind::kEnd) ++stage_.tally.operations;
   }
 
-  void Execute(Interpreter& mutator, const Op& op) {
+  void Execute(Interpreter& mutator, const Op& op, const Lane* lane = nullptr) {
     if (op.kind == OpKind::kListen) {
       Listen(op.numbers[0]);
     } else if (op.kind != OpKind::kRepeat && op.kind != OpKind::kEnd) {
-      mutator.Execute(op);
+      mutator.Execute(op, lane);
     }
   }
 
@@ -97,10 +102,7 @@ class Run {
     judge_.SetLinesOverlap(true);
     if (scheduled_) {
       mutators_[outer]->actor().Leave();
-      std::vector<std::function<void()>> bodies;
-      bodies.reserve(sections.size());
-      for (Section& section : sections) bodies.emplace_back([&] { PlaySection(section); });
-      RunTogether(bodies);
+      RunSections(sections, together.numbers[0]);
       Enter(outer);
     } else {
       Interleave(sections, together.numbers[0]);
@@ -109,22 +111,37 @@ class Run {
     judge_.SetLinesOverlap(false);
   }
 
+  // The block's own seed keeps its schedule the same when lines before it are deleted.
+  void RunSections(std::vector<Section>& sections, uint64_t seed) {
+    scheduled::Reseed(seed);
+    Race race(stage_.model, judge_, sections.size());
+    Claims claims(stage_.model, locals_, sections.size());
+    std::vector<std::function<void()>> bodies;
+    bodies.reserve(sections.size());
+    for (size_t i = 0; i < sections.size(); ++i) {
+      bodies.emplace_back([&, i] { PlaySection(sections[i], {race, claims, i}); });
+    }
+    RunTogether(bodies);
+  }
+
   // On a scheduled thread of its own.
-  void PlaySection(Section& section) {
+  void PlaySection(Section& section, const Lane& lane) {
+    scheduled::BeforeEachSwitch([&] { lane.race.OnSwitchOut(lane.thread); });
     Enter(section.thread);
     std::unique_ptr<Interpreter>& mutator = mutators_[section.thread];
     for (const Op* op; !judge_.stopped() && (op = section.cursor.Next()) != nullptr;) {
       if (mutator == nullptr) Enter(section.thread);
-      do {
-        mutator->actor().Poll();
-      } while (!claims_.TryClaim(section.thread, *op, stage_.model));
+      for (mutator->actor().Poll(); !lane.claims.TryClaim(lane.thread, *op);
+           mutator->actor().Poll()) {
+        scheduled::EndTurn();
+      }
       Begin(*op);
       if (op->kind == OpKind::kDetach) {
         mutator.reset();
       } else if (!judge_.stopped()) {
-        Execute(*mutator, *op);
+        Execute(*mutator, *op, &lane);
       }
-      claims_.Release(section.thread);
+      lane.claims.Release(lane.thread);
     }
     if (mutator != nullptr) mutator->actor().Leave();
   }
@@ -156,7 +173,7 @@ class Run {
   const bool scheduled_;
   std::map<uint64_t, std::unique_ptr<Interpreter>> mutators_;  // Null once detached.
   uint64_t current_ = 0;
-  Claims claims_;
+  std::vector<Name> locals_;  // Those that are ever held as one.
   std::optional<uint64_t> pauses_before_listening_;
 };
 
@@ -167,6 +184,13 @@ Verdict RunOnNewHeap(const Scenario& scenario, const Target& target, const Optio
   Audience audience;
   Result<std::unique_ptr<Subject>> created =
       target.create({options, scenario.names.size(), std::bind_front(&Judge::OnPause, &judge)});
+  if (!created.ok() && options.thread_failure_from != 0 &&
+      created.error().message.starts_with("cannot start the thread")) {
+    // All that is asked of such a heap is to say so, and to stop the threads that it did start.
+    tally +=
+        {.cases = 1, .operations = scenario.ops.size(), .skipped_operations = scenario.ops.size()};
+    return {};
+  }
   if (!created.ok()) {
     // A generated case may ask for more than a small machine will commit.
     const bool too_large = scenario.lenient && options.initial_heap_bytes > kGB;
@@ -202,19 +226,11 @@ std::string WhySkipped(const Scenario& scenario, const Target& target) {
   return missing.empty() ? "" : "it needs " + std::string(missing);
 }
 
-// Nothing if the run has one thread, or the scheduler is not wanted or cannot steer this heap.
-std::optional<uint64_t> ScheduleSeed(const Scenario& scenario, const Target& target,
-                                     const Options& options) {
-  if (!target.schedulable || scenario.free_schedule) return std::nullopt;
-  bool threaded =
-      options.background_threads || options.parallel_threads > 1 || options.concurrent_threads > 1;
-  uint64_t seed = scenario.schedule_seed;
-  for (const Op& op : scenario.ops) {
-    if (op.kind != OpKind::kTogether) continue;
-    threaded = true;
-    seed = seed * 1'000'003 + op.numbers[0];
-  }
-  return threaded ? std::optional(seed) : std::nullopt;
+bool NeedsScheduler(const Scenario& scenario, const Target& target, const Options& options) {
+  if (!target.schedulable || scenario.free_schedule) return false;
+  return options.background_threads || options.parallel_threads > 1 ||
+         options.concurrent_threads > 1 ||
+         std::ranges::count(scenario.ops, OpKind::kTogether, &Op::kind) > 0;
 }
 
 }  // namespace
@@ -234,13 +250,19 @@ Verdict RunScenario(const Scenario& scenario, const Target& target, RunConfig co
   config.pulse->line = 0;
   config.pulse->heap_bytes = options.max_heap_bytes;
 
-  const std::optional<uint64_t> seed = ScheduleSeed(scenario, target, options);
-  if (!seed) return RunOnNewHeap(scenario, target, options, config, false, tally);
+  if (!NeedsScheduler(scenario, target, options)) {
+    return RunOnNewHeap(scenario, target, options, config, false, tally);
+  }
 
   Verdict verdict;
-  const ScheduleReport report =
-      RunScheduled({.seed = *seed, .patience = 10'000'000 + 8 * options.max_heap_bytes},
-                   [&] { verdict = RunOnNewHeap(scenario, target, options, config, true, tally); });
+  const auto start = std::chrono::steady_clock::now();
+  const ScheduleReport report = RunScheduled(
+      {scenario.schedule_seed, scenario.schedule_style, 10'000'000 + 8 * options.max_heap_bytes},
+      [&] { verdict = RunOnNewHeap(scenario, target, options, config, true, tally); });
+  tally += {.scheduled_cases = 1,
+            .switches = report.switches,
+            .stale_loads = report.stale_loads,
+            .scheduled_time = std::chrono::steady_clock::now() - start};
   if (!report.failure) return verdict;
   return {Outcome::kViolated, Property::kProgress, config.pulse->line, report.failure->message};
 }

@@ -1,5 +1,7 @@
 // The lines that use reference objects, finalizers, pins and weak handles.
 
+#include <algorithm>
+
 #include "absl/strings/str_format.h"
 #include "props/oracle/interpreter.h"
 
@@ -106,16 +108,29 @@ void Interpreter::ExpectCleared(Name reference, bool cleared) {
   Require(seen == cleared, standing);
 }
 
+size_t Interpreter::CountRivals() const {
+  return lane_ == nullptr ? 0 : lane_->claims.CountRivals(lane_->thread);
+}
+
+// Each rival may have taken one that the model still has.
 void Interpreter::Take(Name to, std::deque<Word>& queue, RawWord taken) {
-  Receive(to, taken, queue.empty() ? kChosenNull : queue.front());
-  if (!queue.empty()) queue.pop_front();
+  const size_t rivals = CountRivals();
+  if (queue.empty() || (taken == 0 && queue.size() <= rivals)) {
+    return Receive(to, taken, kChosenNull);
+  }
+  size_t index = std::min(rivals, queue.size() - 1);
+  while (index > 0 && model_.RawOf(queue[index]) != taken) --index;
+  Receive(to, taken, queue[index]);
+  queue.erase(queue.begin() + static_cast<ptrdiff_t>(index));
 }
 
 void Interpreter::RegisterFinalizer(Name name) {
   const Word object = ObjectIn(name);
   if (object == 0) return;
+  const bool accepted = actor_->RegisterFinalizer(name);
+  if (!accepted && CountRivals() > 0) return;
   const bool first_time = model_.graph.FinalizerOf(object) == ref::Finalizer::kNone;
-  if (actor_->RegisterFinalizer(name) != first_time) {
+  if (accepted != first_time) {
     Violate(
         Property::kReferences,
         absl::StrFormat("a finalizer for `%s`, %s, was %s", Spelling(name), model_.Describe(object),

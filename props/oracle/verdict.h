@@ -57,6 +57,11 @@ struct Tally {
   uint64_t operations = 0;
   uint64_t skipped_operations = 0;
   uint64_t pauses = 0;
+  // Of the cases that ran under the seeded scheduler.
+  uint64_t scheduled_cases = 0;
+  uint64_t switches = 0;
+  uint64_t stale_loads = 0;
+  Duration scheduled_time = {};
   EnumArray<Property, uint64_t> checks;
   EnumArray<Event, uint64_t> events;
 };

@@ -98,6 +98,10 @@ class HeapActor : public Actor {
     const Value object = Get(place.object);
     return Put(to, mutator_.Load(object, TypeOf(object).Slot(place.slot)));
   }
+  RawWord LoadFrom(RawWord word, uint64_t slot) override {
+    const Value object = FromRaw(word);
+    return mutator_.Load(object, TypeOf(object).Slot(slot)).word();
+  }
   void Store(Place place, Root value) override {
     const Value object = Get(place.object);
     mutator_.Store(object, TypeOf(object).Slot(place.slot), Get(value));

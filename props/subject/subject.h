@@ -106,6 +106,9 @@ class Actor {
   virtual void Hold(Root root, Holder holder) = 0;
 
   virtual RawWord Load(Root to, Place place) = 0;
+  // Through the word of an object that has not moved since. It touches no root, so it may be called
+  // while another operation of this actor is switched out.
+  virtual RawWord LoadFrom(RawWord object, uint64_t slot) = 0;
   virtual void Store(Place place, Root value) = 0;
   virtual RawWord Exchange(Root to, Place place, Root value) = 0;
   virtual RawWord CompareExchange(Place place, Root expected, Root desired) = 0;
