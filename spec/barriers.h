@@ -5,8 +5,9 @@
 //     if marking:                          (1)
 //       log(object.slot)                   (2)
 //     object.slot = value                  (3)
-//     if value is in another region:       (4)
-//       dirty the card of object.slot      (5)
+//     if the card of object.slot is clean
+//         and value is in another region:  (4)
+//       dirty that card                    (5)
 //
 // (2) keeps the snapshot. Without it a mutator loads the only reference to X into a root that was
 // scanned at Concurrent Start, overwrites the slot before the marker gets there, and X is freed.
@@ -70,10 +71,15 @@ void DirtyCard(M& m, typename M::Card card) {
        [&] { m.MarkCard(card, std::memory_order_relaxed); });
 }
 
+// The card is tested first. It is seldom clean, and never at first in a young region, whereas a
+// branch on the value is unpredictable and may have to wait for a load that missed the cache.
 template <class M>
 void PostWrite(M& m, typename M::Word object, typename M::Slot slot, typename M::Word value) {
-  m.If(InDifferentRegions(object, value, m.RegionWords()),
-       [&] { m.If(m.IsReference(value), [&] { DirtyCard(m, m.CardOf(slot)); }); });
+  const typename M::Card card = m.CardOf(slot);
+  m.If(m.IsClean(card, std::memory_order_relaxed), [&] {
+    m.If(InDifferentRegions(object, value, m.RegionWords()),
+         [&] { m.If(m.IsReference(value), [&] { m.MarkCard(card, std::memory_order_relaxed); }); });
+  });
 }
 
 template <class M>

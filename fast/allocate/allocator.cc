@@ -7,6 +7,8 @@ namespace tenure::fast::inline TENURE_BUILD {
 namespace {
 
 constexpr uint64_t kZeroAheadBytes = 2048;
+// Stores retire in order, so one that misses the cache would hold up the program's behind it.
+constexpr uint64_t kPrefetchAheadBytes = 2 * kZeroAheadBytes;
 // Zeroing more than this would keep a pause waiting for the thread.
 constexpr uint64_t kLazyZeroBytes = 64 * kMB;
 constexpr uint64_t kFirstTlabBytes = 2048;
@@ -24,6 +26,9 @@ Offset Allocator::Bump(Tlab& tlab, uint64_t size) const {
   if (tlab.top > tlab.zeroed) {
     const Offset zeroed = std::min(tlab.end, AlignUp(tlab.top + 1, kZeroAheadBytes));
     std::memset(space_.objects().Address(tlab.zeroed), 0, zeroed - tlab.zeroed);
+    const uint64_t fetched = std::min(zeroed - tlab.zeroed, kPrefetchAheadBytes);
+    const std::byte* const ahead = space_.objects().Address(zeroed + kPrefetchAheadBytes - fetched);
+    for (uint64_t at = 0; at < fetched; at += kLineBytes) __builtin_prefetch(ahead + at);
     tlab.zeroed = zeroed;
   }
   tlab.limit = tlab.zeroed;
@@ -47,12 +52,13 @@ uint64_t Allocator::NextTlabSize(const Tlab& tlab) const {
   return std::min(AlignUp(size, kGranuleBytes), space_.region_bytes() / 2);
 }
 
-bool Allocator::Refill(Tlab& tlab, uint64_t size) {
+bool Allocator::Refill(MutatorState& mutator, uint64_t size) {
+  Tlab& tlab = mutator.tlab;
   const uint64_t wanted = NextTlabSize(tlab);
   tlab.last_size = wanted;
   if (size > wanted) return false;
   Retire(tlab);
-  const Extent extent = Carve(size, wanted);
+  const Extent extent = Carve(mutator, size, wanted);
   if (extent.size == 0) return false;
   tlab.start = tlab.top = tlab.limit = tlab.zeroed = extent.start;
   tlab.end = extent.start + extent.size;
@@ -60,13 +66,14 @@ bool Allocator::Refill(Tlab& tlab, uint64_t size) {
   return true;
 }
 
-Allocator::Block Allocator::AllocateOrdinary(Tlab& tlab, uint64_t size) {
+Allocator::Block Allocator::AllocateOrdinary(MutatorState& mutator, uint64_t size) {
+  Tlab& tlab = mutator.tlab;
   if (tlab.end - tlab.top > tlab.waste_limit) {
     tlab.waste_limit += kWasteLimitStep;
-  } else if (space_.options().use_tlab && Refill(tlab, size)) {
+  } else if (space_.options().use_tlab && Refill(mutator, size)) {
     return {Bump(tlab, size), true};
   }
-  const Extent extent = Carve(size, size);
+  const Extent extent = Carve(mutator, size, size);
   if (extent.size != 0) {
     tlab.allocated_before += size;
     space_.events().Add(Event::kAllocationOutsideTlab);
@@ -74,13 +81,14 @@ Allocator::Block Allocator::AllocateOrdinary(Tlab& tlab, uint64_t size) {
   return {extent.start, false};
 }
 
-Allocator::Extent Allocator::Carve(uint64_t least, uint64_t most) {
+Allocator::Extent Allocator::Carve(const MutatorState& mutator, uint64_t least, uint64_t most) {
   const Lock lock(mutex_);
   if (eden_ == nullptr || eden_->room() < least) {
     const bool allowed = eden_regions() == 0 || (eden_regions() < limits_.eden &&
                                                  space_.available_regions() > limits_.spare);
     Region* region = allowed ? space_.Take(RegionType::kEden) : nullptr;
     if (region == nullptr) return {};
+    QuietenBarrier(mutator.barrier.cards, *region);
     eden_ = region;
     eden_regions_.Store(eden_regions() + 1, kRelaxed);
   }

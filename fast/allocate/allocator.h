@@ -30,7 +30,7 @@ class Allocator {
   Allocator(Space& space, const World& world) : space_(space), world_(world) {}
 
   // In the TLAB, which may be refilled, or beside it.
-  Block AllocateOrdinary(Tlab& tlab, uint64_t size);
+  Block AllocateOrdinary(MutatorState& mutator, uint64_t size);
   Block AllocateHumongous(uint64_t size, bool ignore_limits);
 
   // Takes `size` from the TLAB, zeroing ahead of it. 0 if it has no room.
@@ -53,9 +53,9 @@ class Allocator {
   };
 
   uint64_t NextTlabSize(const Tlab& tlab) const;
-  bool Refill(Tlab& tlab, uint64_t size);
+  bool Refill(MutatorState& mutator, uint64_t size);
   // Between `least` and `most` bytes of eden.
-  Extent Carve(uint64_t least, uint64_t most);
+  Extent Carve(const MutatorState& mutator, uint64_t least, uint64_t most);
 
   Space& space_;
   const World& world_;

@@ -28,33 +28,43 @@ void Destination::Return(Window unused) {
   if (type_ == RegionType::kOld) space_.block_offsets().Record(unused.begin, unused.end);
 }
 
-// An object goes beside the buffer rather than waste much of it.
-Offset CopyBuffer::AllocateSlowly(uint64_t size) {
+// A buffer is a small share of what its lane has had, since the pause may end with it unused. An
+// object goes beside the buffer rather than waste much of it.
+Offset CopyBuffers::AllocateSlowly(Buffer& buffer, uint64_t size) {
   if (exhausted_) return 0;
-  const bool beside = size > refill_bytes_ || end_ - top_ > refill_bytes_ / 32;
-  if (!beside) Retire();
-  const Window carved = destination_->Carve(size, beside ? size : refill_bytes_);
+  const uint64_t refill =
+      std::clamp(AlignUp(buffer.carved_bytes / 16, kGranuleBytes),
+                 std::max<uint64_t>(largest_refill_ / 32, 128), largest_refill_);
+  const bool beside = size > refill || buffer.end - buffer.top > refill / 32;
+  if (!beside) Retire(buffer);
+  const Window carved = destination_->Carve(size, beside ? size : refill);
+  buffer.carved_bytes += carved.end - carved.begin;
   if (!beside) {
     exhausted_ = carved.begin == 0;
     if (exhausted_) return 0;
-    start_ = carved.begin;
-    top_ = carved.begin + size;
-    end_ = carved.end;
+    buffer.start = carved.begin;
+    buffer.top = carved.begin + size;
+    buffer.end = carved.end;
   }
   return carved.begin;
 }
 
-void CopyBuffer::Undo(Offset start, uint64_t size) {
-  if (start >= start_ && start + size == top_) {
-    top_ = start;
+void CopyBuffers::Undo(uint32_t lane, Offset start, uint64_t size) {
+  Buffer& buffer = buffers_[lane];
+  if (start >= buffer.start && start + size == buffer.top) {
+    buffer.top = start;
   } else {
     destination_->Return({start, start + size});
   }
 }
 
-void CopyBuffer::Retire() {
-  destination_->Return({top_, end_});
-  start_ = top_ = end_ = 0;
+void CopyBuffers::Retire(Buffer& buffer) {
+  destination_->Return({buffer.top, buffer.end});
+  buffer.start = buffer.top = buffer.end = 0;
+}
+
+void CopyBuffers::Retire() {
+  for (Buffer& buffer : buffers_) Retire(buffer);
 }
 
 }  // namespace tenure::fast::inline TENURE_BUILD

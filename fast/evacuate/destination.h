@@ -2,6 +2,7 @@
 #define TENURE_FAST_EVACUATE_DESTINATION_H_
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <utility>
@@ -40,32 +41,42 @@ class Destination {
   uint64_t regions_left_ = 0;
 };
 
-// One worker's private part of a Destination (a PLAB).
-class CopyBuffer {
+// One worker's private parts of a Destination (PLABs), one for each lane. Objects in a lane lie
+// together, so that a program that walks one kind of object touches few lines and pages.
+class CopyBuffers {
  public:
-  CopyBuffer(Destination& destination, uint64_t region_bytes)
-      : destination_(&destination), refill_bytes_(std::min(region_bytes / 8, 128 * kKB)) {}
+  static constexpr uint32_t kLanes = 8;
+
+  CopyBuffers(Destination& destination, uint64_t region_bytes)
+      : destination_(&destination), largest_refill_(std::min(region_bytes / 8, 128 * kKB)) {}
 
   // 0 if there is no room.
-  [[gnu::always_inline]] Offset Allocate(uint64_t size) {
-    if (size > end_ - top_) [[unlikely]] {
-      return AllocateSlowly(size);
+  [[gnu::always_inline]] Offset Allocate(uint32_t lane, uint64_t size) {
+    Buffer& buffer = buffers_[lane];
+    if (size > buffer.end - buffer.top) [[unlikely]] {
+      return AllocateSlowly(buffer, size);
     }
-    top_ += size;
-    return top_ - size;
+    buffer.top += size;
+    return buffer.top - size;
   }
   // Takes back the last allocation.
-  void Undo(Offset start, uint64_t size);
+  void Undo(uint32_t lane, Offset start, uint64_t size);
   void Retire();
 
  private:
-  Offset AllocateSlowly(uint64_t size);
+  struct Buffer {
+    Offset top = 0;
+    Offset end = 0;
+    Offset start = 0;
+    uint64_t carved_bytes = 0;
+  };
 
-  Offset top_ = 0;
-  Offset end_ = 0;
-  Offset start_ = 0;
+  Offset AllocateSlowly(Buffer& buffer, uint64_t size);
+  void Retire(Buffer& buffer);
+
+  std::array<Buffer, kLanes> buffers_;
   Destination* destination_;
-  uint64_t refill_bytes_;
+  uint64_t largest_refill_;
   bool exhausted_ = false;
 };
 

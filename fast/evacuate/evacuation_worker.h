@@ -6,6 +6,7 @@
 #include <cstring>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "tenure/fast/evacuate/evacuator.h"
@@ -61,7 +62,7 @@ class EvacuationWorker {
   Offset Reach(Offset object) {
     const Fate fate = FateOf(object);
     if (fate == Fate::kCandidate) ReachCandidate(object);
-    return Evacuator::IsCollected(fate) ? Forward(object) : object;
+    return Evacuator::IsCollected(fate) ? Forward(object, /*near=*/false) : object;
   }
 
   [[gnu::always_inline]] void Visit(Offset slot) {
@@ -94,27 +95,72 @@ class EvacuationWorker {
   static constexpr uint64_t kSharedAtOnce = 1024;
   static constexpr uint64_t kEdgesBetweenChecks = 64;
   static constexpr uint64_t kLongestRun = 32;
+  static constexpr uint64_t kNearBytes = 4 * kLineBytes;
+  static constexpr uint64_t kPrefetchAheadBytes = 8 * kLineBytes;
+  static constexpr uint64_t kLongestPrefetchBytes = 24 * kLineBytes;
   static constexpr uint64_t kFakeNanosecondsPerCard = 200;
 
   Fate FateOf(Offset offset) const { return fates_[RegionIndexOf(offset, region_shift_)]; }
 
+  static bool AreNeighbours(Offset a, Offset b) { return a - b + kNearBytes <= 2 * kNearBytes; }
+
+  // An object beside the last one is in the cache, and is copied at once, which keeps together
+  // what was allocated together. Any other waits in the ring while it is fetched.
   [[gnu::noinline]] void Drain() {
     PrefetchRing<Edge> ring;
-    for (uint64_t edges = 1;; ++edges) {
-      while (!ring.full() && !stack_.empty()) {
-        const Edge edge = {stack_.back(), objects_.Target<Word>(stack_.back())};
+    Offset last = 0;
+    for (uint64_t edges = 1;;) {
+      Edge edge;
+      bool near = false;
+      if (!stack_.empty()) {
+        edge = {stack_.back(), objects_.Target<Word>(stack_.back())};
         stack_.pop_back();
-        objects_.Prefetch(edge.target);
-        objects_.Prefetch(edge.target + 32);
-        ring.Push(edge);
+        near = AreNeighbours(edge.target, last);
+        if (near) {
+          objects_.Prefetch(edge.target + kPrefetchAheadBytes);
+        } else {
+          objects_.Prefetch(edge.target);
+          objects_.Prefetch(edge.target + kLineBytes - kGranuleBytes);
+          if (!ring.full()) {
+            ring.Push(edge);
+            continue;
+          }
+          ring.Push(std::exchange(edge, ring.Pop()));
+          PrefetchBody(ring.middle().target);
+        }
+      } else if (!ring.empty()) {
+        edge = ring.Pop();
+      } else {
+        return;
       }
-      if (ring.empty()) return;
-      const Edge edge = ring.Pop();
-      const Offset moved = Forward(edge.target);
+      last = edge.target;
+      const Offset moved = Forward(edge.target, near);
       objects_.SetTarget<Word>(edge.slot, moved);
       Remember(edge.slot, moved);
-      if (edges % kEdgesBetweenChecks == 0 && shared_) ShareIfWanted();
+      if (++edges % kEdgesBetweenChecks == 0 && shared_) ShareIfWanted();
     }
+  }
+
+  // The lines after the first.
+  [[gnu::always_inline]] void PrefetchRest(Offset start, uint64_t size) const {
+    for (uint64_t at = kLineBytes; at < std::min(size, kLongestPrefetchBytes); at += kLineBytes) {
+      objects_.Prefetch(start + at);
+    }
+  }
+
+  [[gnu::always_inline]] void PrefetchBody(Offset object) const {
+    const uint64_t header = objects_.Header(object);
+    if (header::Forwarded::Get(header) != 0) return;
+    PrefetchRest(object + kLineBytes - kGranuleBytes, objects_.SizeOf(header));
+  }
+
+  // Objects of one layout share a lane, but a small leaf, such as a string, stays with the object
+  // that it lay beside, which is likely to be its owner.
+  [[gnu::always_inline]] uint32_t ChooseLane(uint64_t header, uint64_t size, bool near) {
+    if (!near || size > 2 * kLineBytes || Objects::HasSlots(objects_.GeometryOf(header))) {
+      last_lane_ = header::LayoutId::Get(header) % CopyBuffers::kLanes;
+    }
+    return last_lane_;
   }
 
   void ShareIfWanted() {
@@ -159,7 +205,7 @@ class EvacuationWorker {
     return true;
   }
 
-  [[gnu::always_inline]] Offset Forward(Offset object) {
+  [[gnu::always_inline]] Offset Forward(Offset object, bool near) {
     // Proofs: PushedSlotsReferIntoCollectionSet, ClaimsAreInCollectionSet.
     TENURE_ASSERT(Evacuator::IsCollected(FateOf(object)));
     // Acquire: pairs with the release in Claim.
@@ -172,18 +218,22 @@ class EvacuationWorker {
 
     const uint64_t size = objects_.SizeOf(header);
     const uint64_t age = header::Age::Get(header);
-    Offset copy =
-        fate == Fate::kYoung && age < tenuring_threshold_ ? state_.survivor.Allocate(size) : 0;
+    const uint32_t lane = ChooseLane(header, size, near);
+    Offset copy = fate == Fate::kYoung && age < tenuring_threshold_
+                      ? state_.survivor.Allocate(lane, size)
+                      : 0;
     const bool stays_young = copy != 0;
-    if (!stays_young) copy = state_.old.Allocate(size);
+    if (!stays_young) copy = state_.old.Allocate(lane, size);
     if (copy == 0) [[unlikely]] {
       return Keep(object, header);
     }
     if (!Claim(object, header, header::ForwardTo(copy))) [[unlikely]] {
-      (stays_young ? state_.survivor : state_.old).Undo(copy, size);
+      (stays_young ? state_.survivor : state_.old).Undo(lane, copy, size);
       return Claimed(object, header);
     }
 
+    objects_.Prefetch(copy + kPrefetchAheadBytes);
+    PrefetchRest(copy + kPrefetchAheadBytes, size);
     CopyBody(objects_.Address(copy), objects_.Address(object), size);
     if (stays_young) {
       objects_.SetHeader(copy, header::Age::Set(header, age + 1));
@@ -241,7 +291,10 @@ class EvacuationWorker {
     if (size > slice_bytes_) [[unlikely]] {
       return evacuator_.pool_.Give({object, object});
     }
+    // The first child comes off the stack first, as it was most likely allocated next.
+    const uint64_t first_child = stack_.size();
     ScanSlots(object, header, {});
+    if (stack_.size() > first_child + 1) std::swap(stack_[first_child], stack_.back());
   }
 
   [[gnu::always_inline]] void ScanSlots(Offset object, uint64_t header, Window window) {
@@ -268,6 +321,7 @@ class EvacuationWorker {
     if (end < object_end) evacuator_.pool_.Give({slice.object, end});
     if (by_cards) return ScanCards({slice.from, end});
     ScanSlots(slice.object, header, {slice.from, end});
+    std::ranges::reverse(stack_);  // Copies then lie in the order of their slots.
   }
 
   // The next run of dirty cards from `from`, cleaned, and on its way into the cache.
@@ -281,7 +335,7 @@ class EvacuationWorker {
     }
     if (card != first) {
       __builtin_prefetch(space_.block_offsets().data() + first);
-      for (uint64_t line = 0; line < kCardBytes; line += 64) {
+      for (uint64_t line = 0; line < kCardBytes; line += kLineBytes) {
         objects_.Prefetch(CardStart(first) + line);
       }
     }
@@ -303,6 +357,7 @@ class EvacuationWorker {
       space_.clock().Charge(cards * kFakeNanosecondsPerCard);
       state_.work.cards += cards;
       state_.work.card_time += space_.clock().Now() - start;
+      std::ranges::reverse(stack_);
       Drain();
     }
   }
@@ -321,6 +376,7 @@ class EvacuationWorker {
   WaitingEphemerons* const waiting_;
   Evacuator::WorkerState& state_;
   std::vector<Offset>& stack_;
+  uint32_t last_lane_ = 0;
 };
 
 }  // namespace tenure::fast::inline TENURE_BUILD

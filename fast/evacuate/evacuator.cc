@@ -31,7 +31,10 @@ Evacuator::Evacuator(Space& space, Gang& gang)
     : space_(space),
       gang_(gang),
       survivors_(space, destination_mutex_, RegionType::kSurvivor,
-                 [this](const Region& region) { fates_[region.index] = Fate::kSurvivor; }),
+                 [this](const Region& region) {
+                   fates_[region.index] = Fate::kSurvivor;
+                   QuietenBarrier(plan_.next_cards->data(), region);
+                 }),
       old_(space, destination_mutex_, RegionType::kOld, [](const Region&) {}),
       failure_every_(space.options().copy_failure_every),
       fates_(space.index_limit()),
@@ -104,8 +107,8 @@ void Evacuator::MergeRememberedSets() {
 void Evacuator::Evacuate(const Roots& roots, uint32_t workers) {
   states_.clear();
   for (uint32_t worker = 0; worker < gang_.size(); ++worker) {
-    states_.push_back({.survivor = CopyBuffer(survivors_, space_.region_bytes()),
-                       .old = CopyBuffer(old_, space_.region_bytes())});
+    states_.push_back({.survivor = CopyBuffers(survivors_, space_.region_bytes()),
+                       .old = CopyBuffers(old_, space_.region_bytes())});
   }
   root_batches_.Reset((roots.cells().size() + kRootBatch - 1) / kRootBatch);
   card_tickets_.Reset(card_chunks_.size());

@@ -97,8 +97,8 @@ class Evacuator final : public Tracer {
   };
 
   struct alignas(64) WorkerState {
-    CopyBuffer survivor;
-    CopyBuffer old;
+    CopyBuffers survivor;
+    CopyBuffers old;
     std::vector<Offset> stack;
     Discovered discovered;
     EvacuationWork work;

@@ -40,7 +40,7 @@ std::optional<Error> G1Collector::StartRefiner() {
 }
 
 Allocator::Block G1Collector::TryAllocate(MutatorState& self, uint64_t size, bool after_pause) {
-  if (!parts_.space.IsHumongous(size)) return parts_.allocator.AllocateOrdinary(self.tlab, size);
+  if (!parts_.space.IsHumongous(size)) return parts_.allocator.AllocateOrdinary(self, size);
   const Allocator::Block block = parts_.allocator.AllocateHumongous(size, after_pause);
   if (block.start != 0) self.tlab.allocated_before += size;
   return block;

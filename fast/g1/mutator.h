@@ -201,8 +201,8 @@ class G1Mutator : public MutatorCore {
         body(card);
       }
     }
-    static bool IsClean(Card card, std::memory_order order) {
-      return AtomicRef(*card).Load(order) == fast::Card::kClean;
+    static Rarely IsClean(Card card, std::memory_order order) {
+      return {AtomicRef(*card).Load(order) == fast::Card::kClean};
     }
     static void MarkCard(Card card, std::memory_order order) {
       AtomicRef(*card).Store(fast::Card::kDirty, order);

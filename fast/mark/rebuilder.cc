@@ -15,7 +15,7 @@ constexpr uint64_t kBytesPerUnit = 256;
 
 // A byte of the bitmap stands for a cache line. Walking would meet these misses one at a time.
 void PrefetchMarked(const Space& space, Window window) {
-  constexpr uint64_t kLineBytes = 8 * kGranuleBytes;
+  static_assert(kLineBytes == 8 * kGranuleBytes);
   for (Offset card = window.begin; card < window.end; card += kCardBytes) {
     for (uint64_t bits = space.bitmap()[BitmapWordOf(card)].Load(kRelaxed); bits != 0;) {
       const uint64_t line = std::countr_zero(bits) / 8;

@@ -10,6 +10,8 @@ namespace tenure::fast::inline TENURE_BUILD {
 // A place in the heap, in bytes from its base. 0 is no place.
 using Offset = uint64_t;
 
+inline constexpr uint64_t kLineBytes = 64;  // Of the cache.
+
 // What a card says about the 512 bytes that it covers.
 enum class Card : uint8_t {
   kClean = 0,

@@ -145,6 +145,12 @@ class Space {
   Clock clock_;
 };
 
+// Dirties all the cards of a new young region. They are never scanned, and the post-write barrier
+// ends at its first test when it finds a card that is not clean.
+inline void QuietenBarrier(Card* cards, const Region& young) {
+  std::fill(cards + CardIndexOf(young.bottom), cards + CardIndexOf(young.end), Card::kDirty);
+}
+
 Pool PoolOf(const Region& region);
 
 }  // namespace tenure::fast::inline TENURE_BUILD

@@ -65,11 +65,13 @@ class PrefetchRing {
  public:
   bool empty() const { return head_ == tail_; }
   bool full() const { return tail_ - head_ == kSize; }
+  // Of a full ring.
+  Entry middle() const { return entries_[(head_ + kSize / 2) % kSize]; }
   void Push(Entry entry) { entries_[tail_++ % kSize] = entry; }
   Entry Pop() { return entries_[head_++ % kSize]; }
 
  private:
-  static constexpr uint64_t kSize = 16;
+  static constexpr uint64_t kSize = 32;
 
   std::array<Entry, kSize> entries_;
   uint64_t head_ = 0;
