@@ -72,7 +72,7 @@ struct Options {
   // The young generation and the pause goal.
   uint64_t max_pause_ms = 200;            // MaxGCPauseMillis
   uint64_t pause_interval_ms = 0;         // GCPauseIntervalMillis
-  uint64_t min_young_percent = 1;         // G1NewSizePercent
+  uint64_t min_young_percent = 0;         // G1NewSizePercent
   uint64_t max_young_percent = 60;        // G1MaxNewSizePercent
   uint64_t max_tenuring_threshold = 15;   // MaxTenuringThreshold
   uint64_t survivor_ratio = 8;            // SurvivorRatio

@@ -63,7 +63,7 @@ void Compactor::ChooseRoles(const Marker& marker, const Roots& roots) {
     RegionPlan& plan = plans_[region.index];
     plan.top = region.top;
     plan.humongous_object = region.humongous_object;
-    plan.live = marker.MarkedBytes(region);
+    plan.live = marker.CensusOf(region).marked_bytes;
     if (region.humongous_object != 0 && !region.StartsHumongous()) {
       plan.role = PlanOf(region.humongous_object).role;
     } else if (plan.live == 0) {

@@ -8,6 +8,11 @@ namespace {
 
 uint64_t LiveBytes(const Region* region) { return region->used() - region->dead_bytes; }
 
+// Before it has a remembered set.
+GroupCost EstimateCost(const Region* region) {
+  return {1, LiveBytes(region), region->referring_cards};
+}
+
 }  // namespace
 
 GroupCost Candidates::CostOf(const Group& group) {
@@ -19,15 +24,18 @@ GroupCost Candidates::CostOf(const Group& group) {
 
 std::vector<Candidates::Group> Candidates::MakeGroups(std::vector<Region*> regions,
                                                       const Occupancy& heap, bool failed) {
+  std::erase_if(regions, [&](const Region* region) {
+    return !policy_.IsWorthCollecting(EstimateCost(region), heap);
+  });
   std::ranges::sort(regions, {}, [](const Region* region) {
     return std::pair(LiveBytes(region), region->index);
   });
-  std::vector<uint64_t> live_bytes(regions.size());
-  std::ranges::transform(regions, live_bytes.begin(), LiveBytes);
+  std::vector<GroupCost> costs(regions.size());
+  std::ranges::transform(regions, costs.begin(), EstimateCost);
 
   std::vector<Group> groups;
   auto next = regions.begin();
-  for (const uint64_t size : policy_.GroupCandidates(live_bytes, heap, failed)) {
+  for (const uint64_t size : policy_.GroupCandidates(costs, heap, failed)) {
     const auto first = std::exchange(next, next + static_cast<int64_t>(size));
     groups.push_back({{first, next}, failed});
     const std::shared_ptr<RememberedSet> remset = space_.NewRememberedSet();

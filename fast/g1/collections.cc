@@ -55,6 +55,7 @@ EvacuationResult Collections::RunEvacuation(Pause& pause, bool mixed, Policy::Ev
   const Occupancy heap = parts_.occupancy();
   const Usage& before = pause.record().summary.before;
   const Roots roots = parts_.roots.Gather();
+  const bool tracking = !parts_.candidates.empty();
   Refiner::Yield refined;
   EvacuationResult result;
 
@@ -71,9 +72,8 @@ EvacuationResult Collections::RunEvacuation(Pause& pause, bool mixed, Policy::Ev
         roots);
   });
   pause.Phase("Merge Heap Roots", [&] { evacuator.MergeRememberedSets(); });
-  const auto predicted = static_cast<uint64_t>(parts_.policy.PredictYoungTime(heap.eden, heap));
-  pause.record().workers =
-      mixed ? parts_.pause_gang.size() : parts_.pause_gang.WorkersFor(predicted);
+  const auto longest = static_cast<uint64_t>(parts_.policy.LongestYoungTime(heap.eden, heap));
+  pause.record().workers = mixed ? parts_.pause_gang.size() : parts_.pause_gang.WorkersFor(longest);
   const Duration trace_time = pause.Phase(
       "Evacuate Collection Set", [&] { evacuator.Evacuate(roots, pause.record().workers); });
   Duration reference_time = {};
@@ -100,6 +100,7 @@ EvacuationResult Collections::RunEvacuation(Pause& pause, bool mixed, Policy::Ev
                    .regions = result.freed_regions,
                    .cards = work.cards,
                    .mixed = mixed,
+                   .tracking = tracking,
                    .card_time = card_time,
                    .copy_time = trace_time - card_time + reference_time,
                    .region_time = post_time - reference_time};

@@ -157,7 +157,8 @@ void MarkingCycle::ReclaimEmptyRegions() {
   uint64_t live_bytes = 0;
   for (Region& region : space.regions()) {
     if (!region.IsTenured()) continue;
-    const uint64_t marked = parts_.marker.MarkedBytes(region);
+    const auto [marked, referring_cards] = parts_.marker.CensusOf(region);
+    region.referring_cards = referring_cards;
     const uint64_t in_snapshot = region.top_at_mark_start - region.bottom;
     if (region.StartsHumongous() && in_snapshot != 0 && marked == 0) {
       space.FreeHumongous(region);

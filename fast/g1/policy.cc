@@ -15,6 +15,8 @@ constexpr uint64_t kClearSoftPercent = 75;
 // Survivors of which this share survives again are not worth copying twice.
 constexpr double kLongLived = 0.7;
 constexpr double kSafetyFactor = 1.2;
+// When space is short, a mixed pause reclaims this many times what it may promote.
+constexpr double kKeepUpFactor = 1.5;
 // Beyond what the bytes need, since survivors and promotions do not share a region.
 constexpr uint64_t kPartlyFilledRegions = 1;
 
@@ -87,12 +89,31 @@ void Policy::ChooseTenuringThreshold(const Evacuation& pause) {
   }
 }
 
-double Policy::PredictYoungTime(uint64_t eden_regions, const Occupancy& heap) const {
+double Policy::YoungTime(uint64_t eden_regions, const Occupancy& heap,
+                         double surviving_bytes) const {
   const double cards = std::min(predictor_.DirtyCards(Bytes(eden_regions)),
                                 Real(CardIndexOf(Bytes(heap.old + heap.humongous))));
-  const double surviving = predictor_.SurvivingBytes(Bytes(eden_regions), Bytes(heap.survivor));
   return predictor_.FixedTime() +
-         predictor_.RegionsTime(eden_regions + heap.survivor, surviving, cards);
+         predictor_.RegionsTime(eden_regions + heap.survivor, surviving_bytes, cards);
+}
+
+double Policy::PredictYoungTime(uint64_t eden_regions, const Occupancy& heap) const {
+  return YoungTime(eden_regions, heap,
+                   predictor_.SurvivingBytes(Bytes(eden_regions), Bytes(heap.survivor)));
+}
+
+double Policy::LongestYoungTime(uint64_t eden_regions, const Occupancy& heap) const {
+  return YoungTime(eden_regions, heap,
+                   predictor_.MostSurvivingBytes(Bytes(eden_regions), Bytes(heap.survivor)));
+}
+
+double Policy::Garbage(const GroupCost& group) const {
+  return Real(Bytes(group.regions) - group.live_bytes);
+}
+
+bool Policy::IsShortOfSpace(const Occupancy& heap) const {
+  return heap.max - heap.old - heap.humongous <
+         3 * Percent(heap.committed, options_.reserve_percent);
 }
 
 double Policy::GroupTime(const GroupCost& group) const {
@@ -118,8 +139,14 @@ uint64_t Policy::EdenTarget(const Occupancy& heap, const GroupCost& mixed) const
   // It grows by steps, since a prediction is good only near what has been seen.
   const uint64_t step =
       last_eden_ == 0 ? Percent(heap.committed, kFirstEdenPercent) : 2 * last_eden_;
-  uint64_t eden =
-      Largest(std::min(most, step), [&](uint64_t n) { return pause_time(n) <= goal(); });
+  // Where what every pause costs is already too much, a smaller eden would only add pauses.
+  const double least_time = 2 * predictor_.FixedTime();
+  uint64_t eden = Largest(std::min(most, step), [&](uint64_t n) {
+    const bool keeps_up = mixed.regions == 0 || !IsShortOfSpace(heap) ||
+                          kKeepUpFactor * YoungBytesToCopy(n, heap) <= Garbage(mixed);
+    return keeps_up && pause_time(n) <= std::max(planned_time(), least_time) &&
+           LongestYoungTime(n, heap) + GroupTime(mixed) <= std::max(goal(), least_time);
+  });
 
   // Pauses may take only the goal out of each interval, so the mutators need time between them.
   if (mutator_time_.mean() > 0) {
@@ -157,7 +184,9 @@ Policy::Allowance Policy::Allow(const Occupancy& heap, std::span<const GroupCost
                                 bool may_start_marking) {
   // Old regions get up to half of the next pause's time and space, and eden the rest.
   const uint64_t available = heap.max - heap.used() + heap.eden;
-  const GroupCost mixed = Select(groups, heap, goal() / 2, Real(Bytes(available)) / 2).cost;
+  predictor_.ExpectTracking(!may_start_marking);
+  const GroupCost mixed =
+      Select(groups, heap, planned_time() / 2, Real(Bytes(available)) / 2, 0).cost;
   eden_target_ = EdenTarget(heap, mixed);
   // A pause reclaims dead humongous objects, so it comes before the heap grows much for them, and
   // before those that outlive it would call for marking.
@@ -197,28 +226,34 @@ bool Policy::WantsSoftCleared(const Occupancy& heap) const {
   return live_bytes_ > Percent(Bytes(heap.max), kClearSoftPercent);
 }
 
-std::vector<uint64_t> Policy::GroupCandidates(std::span<const uint64_t> live_bytes,
+// A region that would take much of a pause by itself waits until it is emptier, or space is short.
+bool Policy::IsWorthCollecting(const GroupCost& region, const Occupancy& heap) const {
+  return region.live_bytes <
+             Percent(options_.region_bytes, options_.mixed_live_threshold_percent) &&
+         (GroupTime(region) <= planned_time() / 4 || IsShortOfSpace(heap));
+}
+
+std::vector<uint64_t> Policy::GroupCandidates(std::span<const GroupCost> regions,
                                               const Occupancy& heap, bool urgent) const {
-  const uint64_t live_limit = Percent(options_.region_bytes, options_.mixed_live_threshold_percent);
-  uint64_t count = std::ranges::lower_bound(live_bytes, live_limit) - live_bytes.begin();
   // Mixed pauses stop once the garbage that is left is within the allowed waste.
-  uint64_t waste = urgent ? 0 : Percent(Bytes(heap.committed), options_.heap_waste_percent);
-  while (count > 0 && options_.region_bytes - live_bytes[count - 1] <= waste) {
-    waste -= options_.region_bytes - live_bytes[--count];
+  double waste = urgent ? 0 : Real(Percent(Bytes(heap.committed), options_.heap_waste_percent));
+  while (!regions.empty() && Garbage(regions.back()) <= waste) {
+    waste -= Garbage(regions.back());
+    regions = regions.first(regions.size() - 1);
   }
 
-  // A group must fit in half a pause, and in half the reserve.
+  // A group must fit in a quarter of a pause, and in half the reserve.
   const uint64_t most_regions =
-      (count + options_.mixed_count_target - 1) / options_.mixed_count_target;
+      (regions.size() + options_.mixed_count_target - 1) / options_.mixed_count_target;
   const uint64_t most_live = Percent(Bytes(heap.committed), options_.reserve_percent) / 2;
   std::vector<uint64_t> sizes;
   GroupCost group;
-  for (const uint64_t live : live_bytes.first(count)) {
-    group = {group.regions + 1, group.live_bytes + live};
+  for (const GroupCost& region : regions) {
+    group = group + region;
     if (sizes.empty() || group.regions > most_regions || group.live_bytes > most_live ||
-        GroupTime(group) > goal() / 4) {
+        GroupTime(group) > planned_time() / 4) {
       sizes.push_back(0);
-      group = {1, live};
+      group = region;
     }
     ++sizes.back();
   }
@@ -226,29 +261,22 @@ std::vector<uint64_t> Policy::GroupCandidates(std::span<const uint64_t> live_byt
 }
 
 double Policy::Efficiency(const GroupCost& group) const {
-  return Real(Bytes(group.regions) - group.live_bytes) / (1 + GroupTime(group));
+  return Garbage(group) / (1 + GroupTime(group));
 }
 
 // The first group, and more within the limits, up to the usual share of the heap; or beyond that,
-// if old would otherwise stay too full. When space is short, reclaiming more than is tenured comes
-// before the goal, since the alternative is a full collection.
+// if old would otherwise stay too full. `least_garbage` comes before the time limit.
 Policy::Selection Policy::Select(std::span<const GroupCost> groups, const Occupancy& heap,
-                                 double time_limit, double live_bytes_limit) const {
-  const uint64_t tenured = heap.old + heap.humongous;
-  const uint64_t excess = Excess(Bytes(tenured), MarkingThresholdBytes(heap));
-  const bool short_of_space =
-      heap.max - tenured < 3 * Percent(heap.committed, options_.reserve_percent);
-  const double to_keep_up = 2 * tenured_bytes_.mean();
+                                 double time_limit, double live_bytes_limit,
+                                 double least_garbage) const {
+  const uint64_t excess = Excess(Bytes(heap.old + heap.humongous), MarkingThresholdBytes(heap));
   Selection chosen;
   for (const GroupCost& group : groups) {
-    const GroupCost& total = chosen.cost;
-    const GroupCost more = {total.regions + group.regions, total.live_bytes + group.live_bytes,
-                            total.cards + group.cards};
-    const double reclaimed = Real(Bytes(total.regions) - total.live_bytes);
-    const bool enough = (excess == 0 || reclaimed >= Real(excess) + to_keep_up) &&
+    const GroupCost more = chosen.cost + group;
+    const double reclaimed = Garbage(chosen.cost);
+    const bool enough = (excess == 0 || reclaimed >= Real(excess) + 2 * tenured_bytes_.mean()) &&
                         more.regions > Percent(heap.committed, kMixedRegionsPercent);
-    const bool too_slow =
-        GroupTime(more) > time_limit && !(short_of_space && reclaimed < to_keep_up);
+    const bool too_slow = GroupTime(more) > time_limit && reclaimed >= least_garbage;
     if (chosen.count != 0 && (enough || too_slow || Real(more.live_bytes) > live_bytes_limit))
       break;
     chosen = {chosen.count + 1, more};
@@ -256,10 +284,15 @@ Policy::Selection Policy::Select(std::span<const GroupCost> groups, const Occupa
   return chosen;
 }
 
+// When space is short, reclaiming more than is promoted comes before the goal, since the
+// alternative is a full collection.
 uint64_t Policy::GroupsToCollect(std::span<const GroupCost> groups, const Occupancy& heap) const {
-  const double room = Real(Bytes(Excess(heap.max - heap.used(), kPartlyFilledRegions))) -
-                      YoungBytesToCopy(heap.eden, heap);
-  return Select(groups, heap, goal() - PredictYoungTime(heap.eden, heap), room).count;
+  const double young_bytes = YoungBytesToCopy(heap.eden, heap);
+  const double room =
+      Real(Bytes(Excess(heap.max - heap.used(), kPartlyFilledRegions))) - young_bytes;
+  return Select(groups, heap, planned_time() - PredictYoungTime(heap.eden, heap), room,
+                IsShortOfSpace(heap) ? kKeepUpFactor * young_bytes : 0)
+      .count;
 }
 
 // Grows when pauses take more of the time than GCTimeRatio allows; a heap that is far below its

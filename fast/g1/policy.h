@@ -30,6 +30,10 @@ struct Occupancy {
 
 // Old regions that are collected together.
 struct GroupCost {
+  friend GroupCost operator+(const GroupCost& a, const GroupCost& b) {
+    return {a.regions + b.regions, a.live_bytes + b.live_bytes, a.cards + b.cards};
+  }
+
   uint64_t regions = 0;
   uint64_t live_bytes = 0;
   uint64_t cards = 0;
@@ -74,7 +78,8 @@ class Policy {
   Allowance Allow(const Occupancy& heap, std::span<const GroupCost> groups, bool may_start_marking);
   uint64_t tenuring_threshold() const { return tenuring_threshold_; }
   uint64_t survivor_limit() const;
-  double PredictYoungTime(uint64_t eden_regions, const Occupancy& heap) const;
+  // If the program has suddenly kept as much of what it allocates as it ever did lately.
+  double LongestYoungTime(uint64_t eden_regions, const Occupancy& heap) const;
 
   uint64_t MarkingThresholdBytes(const Occupancy& heap) const;
   // `pending_bytes` are about to be allocated in old.
@@ -82,9 +87,10 @@ class Policy {
   // Soft references go when the heap is so full that it would soon need full collections.
   bool WantsSoftCleared(const Occupancy& heap) const;
 
-  // Given each old region's live bytes, in rising order, the sizes of the groups to make of the
-  // first ones. Unless `urgent`, the last few are left out if they hold little garbage.
-  std::vector<uint64_t> GroupCandidates(std::span<const uint64_t> live_bytes, const Occupancy& heap,
+  bool IsWorthCollecting(const GroupCost& region, const Occupancy& heap) const;
+  // Given such regions, emptiest first, the sizes of the groups to make of the first ones. Unless
+  // `urgent`, the last few are left out if they hold little garbage.
+  std::vector<uint64_t> GroupCandidates(std::span<const GroupCost> regions, const Occupancy& heap,
                                         bool urgent) const;
   // Garbage for each nanosecond that it takes to collect.
   double Efficiency(const GroupCost& group) const;
@@ -102,14 +108,20 @@ class Policy {
   };
 
   double goal() const { return static_cast<double>(options_.max_pause_ms) * 1e6; }
+  // Pauses vary, so one that is planned to take the whole goal misses it half the time.
+  double planned_time() const { return 0.6 * goal(); }
   uint64_t Bytes(uint64_t regions) const { return regions * options_.region_bytes; }
   uint64_t RegionsFor(double bytes) const;
+  double Garbage(const GroupCost& group) const;
+  bool IsShortOfSpace(const Occupancy& heap) const;
+  double YoungTime(uint64_t eden_regions, const Occupancy& heap, double surviving_bytes) const;
+  double PredictYoungTime(uint64_t eden_regions, const Occupancy& heap) const;
   double GroupTime(const GroupCost& group) const;
   double YoungBytesToCopy(uint64_t eden_regions, const Occupancy& heap) const;
   uint64_t SpaceToCopy(uint64_t eden_regions, const Occupancy& heap, const GroupCost& group) const;
   uint64_t EdenTarget(const Occupancy& heap, const GroupCost& mixed) const;
   Selection Select(std::span<const GroupCost> groups, const Occupancy& heap, double time_limit,
-                   double live_bytes_limit) const;
+                   double live_bytes_limit, double least_garbage) const;
   uint64_t RefinementInterval(const Occupancy& heap) const;
   void ChooseTenuringThreshold(const Evacuation& pause);
 

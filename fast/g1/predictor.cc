@@ -7,7 +7,7 @@ namespace {
 constexpr uint64_t kTellingBytes = 64 << 10;
 constexpr uint64_t kTellingCards = 256;
 
-void AddRatio(DecayingAverage& average, uint64_t amount, uint64_t per) {
+void AddRatio(auto& average, uint64_t amount, uint64_t per) {
   if (per != 0) average.Add(static_cast<double>(amount) / static_cast<double>(per));
 }
 
@@ -22,12 +22,14 @@ void Predictor::Record(const PauseSample& sample) {
     fixed -= sample.copy_time;
   }
   if (sample.cards >= kTellingCards) {
-    AddRatio(time_per_card_, sample.card_time.count(), sample.cards);
+    AddRatio(sample.tracking ? time_per_tracked_card_ : time_per_card_, sample.card_time.count(),
+             sample.cards);
     fixed -= sample.card_time;
   }
   AddRatio(time_per_region_, sample.region_time.count(), sample.regions);
   fixed_time_.Add(static_cast<double>(fixed.count()));
   AddRatio(eden_survival_, sample.eden_survived_bytes, sample.eden_bytes);
+  AddRatio(most_eden_survival_, sample.eden_survived_bytes, sample.eden_bytes);
   AddRatio(survivor_survival_, sample.survivor_survived_bytes, sample.survivor_bytes);
   if (!sample.mixed) AddRatio(cards_per_eden_byte_, sample.cards, sample.eden_bytes);
 }
@@ -35,6 +37,18 @@ void Predictor::Record(const PauseSample& sample) {
 double Predictor::SurvivingBytes(uint64_t eden_bytes, uint64_t survivor_bytes) const {
   return static_cast<double>(eden_bytes) * std::min(1.0, eden_survival_.high()) +
          static_cast<double>(survivor_bytes) * std::min(1.0, survivor_survival_.high());
+}
+
+double Predictor::MostSurvivingBytes(uint64_t eden_bytes, uint64_t survivor_bytes) const {
+  return static_cast<double>(eden_bytes) * most_eden_survival_.peak() +
+         static_cast<double>(survivor_bytes);
+}
+
+// Until it has been timed, a card that feeds remembered sets is taken to cost twice as much.
+double Predictor::CardTime(double cards) const {
+  if (!tracking_) return cards * time_per_card_.high();
+  return cards * (time_per_tracked_card_.samples() != 0 ? time_per_tracked_card_.high()
+                                                        : 2 * time_per_card_.high());
 }
 
 double Predictor::DirtyCards(uint64_t eden_bytes) const {

@@ -28,7 +28,7 @@ class MarkWorker {
         shared_(shared),
         budget_(budget),
         waiting_(waiting) {
-    state_.marked_bytes.resize(space_.index_limit());
+    state_.counts.resize(space_.index_limit());
     marker_.pool_.Join();
   }
 
@@ -126,9 +126,22 @@ class MarkWorker {
     return false;
   }
 
+  Marker::RegionCount& CountOf(Offset object) {
+    return state_.counts[RegionIndexOf(object, space_.region_shift())];
+  }
+
+  // Without a branch, since neither test can be predicted.
+  [[gnu::always_inline]] void CountReference(Offset slot, Offset target) {
+    Marker::RegionCount& count = CountOf(target);
+    const auto card = static_cast<uint32_t>(CardIndexOf(slot));
+    count.referring_cards +=
+        static_cast<uint32_t>(std::exchange(count.last_card, card) != card) &
+        static_cast<uint32_t>(InDifferentRegions(slot, target, space_.region_bytes()));
+  }
+
   uint64_t Count(Offset object, uint64_t header) {
     const uint64_t size = objects_.SizeOf(header);
-    state_.marked_bytes[RegionIndexOf(object, space_.region_shift())] += size;
+    CountOf(object).marked_bytes += size;
     return size;
   }
 
@@ -148,9 +161,13 @@ class MarkWorker {
   // Relaxed: only an object that is older than the cycle is followed.
   [[gnu::always_inline]] void ScanSlots(Offset object, uint64_t header, uint32_t first,
                                         Window window) {
-    objects_.ForEachSlot<Word>(
-        object, header, first, window,
-        [&](Offset slot) __attribute__((always_inline)) { Reach(objects_.Target<Word>(slot)); });
+    objects_.ForEachSlot<Word>(object, header, first, window,
+                               [&](Offset slot) __attribute__((always_inline)) {
+                                 const Offset target = objects_.Target<Word>(slot);
+                                 if (target == 0) return;
+                                 CountReference(slot, target);
+                                 Reach(target);
+                               });
   }
 
   [[gnu::noinline]] void ScanReferent(Offset reference, ObjectKind kind) {

@@ -55,14 +55,16 @@ Offset Marker::Resolve(Offset object) const {
   return live ? object : 0;
 }
 
-uint64_t Marker::MarkedBytes(const Region& region) const {
+Marker::Census Marker::CensusOf(const Region& region) const {
   // What was counted in a region that has been reclaimed since no longer applies.
-  if (region.top_at_mark_start == region.bottom) return 0;
-  uint64_t bytes = 0;
+  if (region.top_at_mark_start == region.bottom) return {};
+  Census census;
   for (const WorkerState& state : states_) {
-    if (!state.marked_bytes.empty()) bytes += state.marked_bytes[region.index];
+    if (state.counts.empty()) continue;
+    census.marked_bytes += state.counts[region.index].marked_bytes;
+    census.referring_cards += state.counts[region.index].referring_cards;
   }
-  return bytes;
+  return census;
 }
 
 void Marker::Reset() {

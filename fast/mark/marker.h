@@ -35,6 +35,12 @@ class Marker final : public Tracer {
  public:
   enum class Goal : uint8_t { kRootRegions, kEverything };
 
+  // What marking has found in a region.
+  struct Census {
+    uint64_t marked_bytes = 0;
+    uint64_t referring_cards = 0;  // Of other regions. An estimate.
+  };
+
   Marker(Space& space, SatbQueue& satb);
 
   // In a pause, with TAMS set and the bitmap clear. Unless `clear_soft`, soft references are
@@ -49,7 +55,7 @@ class Marker final : public Tracer {
   bool has_root_regions() const { return !root_ranges_.empty(); }
   bool clears_soft() const { return clear_soft_; }
 
-  uint64_t MarkedBytes(const Region& region) const;
+  Census CensusOf(const Region& region) const;
   // Drops all work and gives back its memory. Leaves the bitmap as it is.
   void Reset();
   // For the verifier: calls visit(object) for each object that is still to be scanned.
@@ -66,9 +72,15 @@ class Marker final : public Tracer {
   template <class Word>
   friend class MarkWorker;
 
+  struct RegionCount {
+    uint64_t marked_bytes = 0;
+    uint32_t referring_cards = 0;
+    uint32_t last_card = 0;
+  };
+
   struct alignas(64) WorkerState {
     std::vector<Offset> stack;
-    std::vector<uint64_t> marked_bytes;  // By region; empty until the worker first runs.
+    std::vector<RegionCount> counts;  // By region; empty until the worker first runs.
     Discovered discovered;
   };
 

@@ -13,10 +13,16 @@ namespace {
 constexpr uint64_t kChunkBytes = 32 * kKB;
 constexpr uint64_t kBytesPerUnit = 256;
 
-// A byte of the bitmap stands for a cache line. Walking would meet these misses one at a time.
-void PrefetchMarked(const Space& space, Window window) {
+// Walking would meet these misses one at a time. A byte of the bitmap stands for a cache line, and
+// where there are no marks, the block offsets give a header for each card.
+void PrefetchHeaders(const Space& space, const Region& region, Window window) {
+  if (region.humongous_object != 0) return;
   static_assert(kLineBytes == 8 * kGranuleBytes);
   for (Offset card = window.begin; card < window.end; card += kCardBytes) {
+    if (card >= region.top_at_mark_start) {
+      space.objects().Prefetch(space.block_offsets().ObjectCovering(card));
+      continue;
+    }
     for (uint64_t bits = space.bitmap()[BitmapWordOf(card)].Load(kRelaxed); bits != 0;) {
       const uint64_t line = std::countr_zero(bits) / 8;
       space.objects().Prefetch(card + line * kLineBytes);
@@ -80,14 +86,17 @@ bool Rebuilder::Rebuild(uint32_t worker, Task& task, Budget& budget) {
     const uint64_t units = std::min(kChunkBytes / kBytesPerUnit, budget.left());
     const Window chunk = {task.scanned,
                           std::min(end, task.scanned + AlignUp(units * kBytesPerUnit, kCardBytes))};
-    PrefetchMarked(space_, {chunk.begin, std::min(chunk.end, unparsable_end)});
+    PrefetchHeaders(space_, region, chunk);
     task.scrubbed =
         Scrub(space_, task.scrubbed, chunk.end, unparsable_end, [](Offset, uint64_t) {});
     if (scan_) {
-      space_.objects().WithWord([&]<class Word>() {
-        ForEachSlotIn<Word>(space_, region, chunk, [&](Offset slot) {
+      const Objects objects = space_.objects();
+      const uint64_t region_bytes = space_.region_bytes();
+      objects.WithWord([&]<class Word>() {
+        ForEachSlotIn<Word>(space_, region, chunk, [&](Offset slot) __attribute__((always_inline)) {
           // Acquire: pairs with barrier::Publish, so that a new humongous object's set is seen.
-          const Offset target = space_.objects().Target<Word>(slot, kAcquire);
+          const Offset target = objects.Target<Word>(slot, kAcquire);
+          if (target == 0 || !InDifferentRegions(slot, target, region_bytes)) return;
           RememberIfTracked(worker, region, slot, space_.RegionOf(target));
         });
       });

@@ -8,7 +8,6 @@
 namespace tenure::fast::inline TENURE_BUILD {
 namespace {
 
-constexpr uint64_t kBatch = 4096;
 constexpr uint64_t kNanosecondsPerReference = 20;
 constexpr uint64_t kPrefetchDistance = 8;
 
@@ -74,15 +73,14 @@ void ReferenceProcessor::TraceEphemerons(Tracer& tracer, WaitingEphemerons& wait
 }
 
 // Clears or redirects each reference on the workers' lists.
-void ReferenceProcessor::Settle(Tracer& tracer, std::vector<Offset> Discovered::* list) {
-  std::vector<std::span<const Offset>> batches;
+void ReferenceProcessor::Settle(Tracer& tracer, ReferenceList Discovered::* list) {
+  std::vector<ReferenceList::Batch> batches;
   uint64_t total = 0;
   for (uint32_t worker = 0; worker < tracer.worker_count(); ++worker) {
-    const std::span<const Offset> found = tracer.discovered(worker).*list;
-    for (uint64_t at = 0; at < found.size(); at += kBatch) {
-      batches.push_back(found.subspan(at, std::min(kBatch, found.size() - at)));
+    for (ReferenceList::Batch& batch : (tracer.discovered(worker).*list).Take()) {
+      total += batch.size();
+      batches.push_back(std::move(batch));
     }
-    total += found.size();
   }
   if (total == 0) return;
 
@@ -106,9 +104,6 @@ void ReferenceProcessor::Settle(Tracer& tracer, std::vector<Offset> Discovered::
     space_.events().Add(Event::kPhantomCleared, cleared[static_cast<size_t>(ObjectKind::kPhantom)]);
   };
   gang_.ForEach(gang_.WorkersFor(total * kNanosecondsPerReference), batches.size(), settle_batch);
-  for (uint32_t worker = 0; worker < tracer.worker_count(); ++worker) {
-    (tracer.discovered(worker).*list).clear();
-  }
 }
 
 ObjectKind ReferenceProcessor::Clear(Offset reference) {

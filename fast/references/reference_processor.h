@@ -39,7 +39,7 @@ class ReferenceProcessor {
 
  private:
   void TraceEphemerons(Tracer& tracer, WaitingEphemerons& waiting);
-  void Settle(Tracer& tracer, std::vector<Offset> Discovered::* list);
+  void Settle(Tracer& tracer, ReferenceList Discovered::* list);
   void FinalizeUnreached(Tracer& tracer, Scope scope, WaitingEphemerons& waiting);
   void SettleWeakHandles(const Tracer& tracer);
   // Gives the kind of reference that it cleared; kPlain if it was cleared already.

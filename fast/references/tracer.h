@@ -2,6 +2,7 @@
 #define TENURE_FAST_REFERENCES_TRACER_H_
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -11,16 +12,33 @@
 
 namespace tenure::fast::inline TENURE_BUILD {
 
+// Grows by batches, so that it never holds much more memory than its entries need.
+class ReferenceList {
+ public:
+  using Batch = std::vector<Offset>;
+
+  void Add(Offset reference) {
+    if (batches_.empty() || batches_.back().size() == kBatchEntries) batches_.emplace_back();
+    batches_.back().push_back(reference);
+  }
+  std::vector<Batch> Take() { return std::exchange(batches_, {}); }
+
+ private:
+  static constexpr uint64_t kBatchEntries = 4096;
+
+  std::vector<Batch> batches_;
+};
+
 // The reference objects that one worker has traced without following their referents.
 // One may appear twice, after a mark stack overflow.
 struct Discovered {
   void Add(Offset reference, ObjectKind kind) {
     if (kind == ObjectKind::kEphemeron) return ephemerons.push_back(reference);
-    (kind == ObjectKind::kPhantom ? phantom : weak).push_back(reference);
+    (kind == ObjectKind::kPhantom ? phantom : weak).Add(reference);
   }
 
-  std::vector<Offset> weak;  // Soft ones too, when they are being cleared.
-  std::vector<Offset> phantom;
+  ReferenceList weak;  // Soft ones too, when they are being cleared.
+  ReferenceList phantom;
   std::vector<Offset> ephemerons;
 };
 

@@ -46,7 +46,8 @@ struct Region {
   Atomic<Offset> parsable_bottom;
   Offset top_at_rebuild = 0;
 
-  uint64_t dead_bytes = 0;  // Below `top`, as far as is known.
+  uint64_t dead_bytes = 0;       // Below `top`, as far as is known.
+  uint64_t referring_cards = 0;  // As the last marking estimated.
   uint32_t index = 0;
   bool zeroed = true;  // Not written since the system gave it.
 

@@ -169,7 +169,7 @@ void Space::Vacate(Region& region) {
   region.parsable_bottom.Store(0, kRelaxed);
   region.humongous_object = 0;
   region.remset = nullptr;
-  region.dead_bytes = 0;
+  region.dead_bytes = region.referring_cards = 0;
   region.zeroed = false;
   region.set_type(RegionType::kFree);
 }

@@ -33,7 +33,7 @@ struct Program {
       const uint64_t cards = eden / kMB * cards_per_mb;
       const Duration copy_time(survived * nanoseconds_per_byte);
       const Duration card_time(cards * 200);
-      length = copy_time + card_time;
+      length = copy_time + card_time + fixed_time;
       now += mutator_time_per_mb * (eden / kMB) + length;
       policy.RecordEvacuation({.sample = {.eden_bytes = eden,
                                           .eden_survived_bytes = survived,
@@ -49,6 +49,8 @@ struct Program {
     }
     return length;
   }
+  // Long enough for the policy to trust what it has seen.
+  Duration Settle() { return Run(120); }
   Policy::Allowance Allowance() { return policy.Allow(heap, {}, /*may_start_marking=*/true); }
 
   const Options options;
@@ -58,20 +60,40 @@ struct Program {
   uint64_t nanoseconds_per_byte = 2;
   uint64_t cards_per_mb = 0;
   bool survivors_live = false;
+  Duration fixed_time = {};
   Duration mutator_time_per_mb = milliseconds(1);
   Duration now = {};
 };
 
-TEST(YoungSize, SettlesJustUnderThePauseGoal) {
+TEST(YoungSize, SettlesAtThreeFifthsOfThePauseGoal) {
   for (const int goal : {10, 20, 50}) {
     Program program("-XX:MaxGCPauseMillis=" + std::to_string(goal));
-    EXPECT_THAT(program.Run(20), AllOf(Le(milliseconds(goal)), Ge(milliseconds(goal) * 9 / 10)));
+    EXPECT_THAT(program.Settle(),
+                AllOf(Le(milliseconds(goal) * 6 / 10), Ge(milliseconds(goal) / 2)));
   }
+}
+
+TEST(YoungSize, ASurgeInSurvivalMissesTheGoalAtMostOnceInAHundredPauses) {
+  for (const int calm : {5, 50, 99, 101}) {
+    Program program("-XX:MaxGCPauseMillis=20");
+    int missed = 0;
+    for (int pause = 0; pause < 1000; ++pause) {
+      program.survival_percent = pause % (calm + 1) == calm ? 100 : 1;
+      missed += program.Run(1) > milliseconds(20) ? 1 : 0;
+    }
+    EXPECT_LE(missed, calm < 100 ? 0 : 10) << calm;
+  }
+}
+
+TEST(YoungSize, DoesNotShrinkForAGoalThatEveryPauseMisses) {
+  Program program("-XX:MaxGCPauseMillis=1");
+  program.fixed_time = milliseconds(10);
+  EXPECT_GE(program.Settle(), milliseconds(19));
 }
 
 TEST(YoungSize, FollowsARiseInSurvivalOrInCards) {
   Program program("-XX:MaxGCPauseMillis=50");
-  program.Run(20);
+  program.Settle();
   program.survival_percent = 80;
   program.Run(1);
   EXPECT_LE(program.Run(3), milliseconds(50));
@@ -83,35 +105,35 @@ TEST(YoungSize, FollowsARiseInSurvivalOrInCards) {
 TEST(YoungSize, StaysWithinItsPercentages) {
   Program idle;
   idle.survival_percent = 0;
-  idle.Run(20);
+  idle.Settle();
   EXPECT_EQ(idle.Allowance().eden, 600);
 
   Program busy("-XX:MaxGCPauseMillis=1 -XX:G1NewSizePercent=5");
-  busy.Run(20);
+  busy.Settle();
   EXPECT_EQ(busy.Allowance().eden, 50);
 }
 
 TEST(YoungSize, LeavesTheReserveAndRoomToCopy) {
   Program program;
   program.heap.old = 700;
-  program.Run(20);
+  program.Settle();
   EXPECT_EQ(program.Allowance().eden, 200);
   program.survival_percent = 100;
   program.nanoseconds_per_byte = 0;
-  program.Run(20);
+  program.Settle();
   EXPECT_THAT(program.Allowance().eden, AllOf(Le(150), Ge(140)));
 }
 
 TEST(YoungSize, ALongIntervalKeepsPausesApart) {
   Program program("-XX:MaxGCPauseMillis=10 -XX:GCPauseIntervalMillis=210");
-  program.Run(20);
+  program.Settle();
   EXPECT_THAT(program.Allowance().eden, AllOf(Ge(190), Le(210)));
 }
 
 TEST(Tenuring, TheThresholdIsTheAgeThatFillsHalfTheSurvivorSpace) {
   Program program;
   program.survival_percent = 0;
-  program.Run(20);
+  program.Settle();
   ASSERT_EQ(program.policy.survivor_limit(), 75);
   EXPECT_EQ(program.policy.tenuring_threshold(), 15);
   program.policy.RecordEvacuation(
@@ -122,13 +144,13 @@ TEST(Tenuring, TheThresholdIsTheAgeThatFillsHalfTheSurvivorSpace) {
 TEST(Tenuring, SurvivorsThatKeepSurvivingGetLessRoom) {
   Program program;
   program.survivors_live = true;
-  program.Run(20);
+  program.Settle();
   EXPECT_EQ(program.policy.survivor_limit(), 10);
 }
 
 TEST(Marking, StartsAtTheInitialOccupancyAndThenAdapts) {
   Program program;
-  program.Run(20);
+  program.Settle();
   program.heap.old = 450;
   EXPECT_FALSE(program.policy.WantsMarking(program.heap, 0));
   EXPECT_TRUE(program.policy.WantsMarking(program.heap, 1));
@@ -142,7 +164,7 @@ TEST(Marking, StartsAtTheInitialOccupancyAndThenAdapts) {
 
 TEST(Marking, DoesNotAdaptIfToldNotTo) {
   Program program("-XX:-G1UseAdaptiveIHOP");
-  program.Run(20);
+  program.Settle();
   program.policy.RecordCycle(milliseconds(100));
   EXPECT_EQ(program.policy.MarkingThresholdBytes(program.heap), 450 * kMB);
 }
@@ -157,8 +179,9 @@ TEST(Marking, ClearsSoftReferencesOnlyInANearlyFullHeap) {
 
 TEST(Candidates, LeaveOutDenseRegionsAndTheAllowedWaste) {
   const Program program;
-  std::vector<uint64_t> live(260, kMB / 2);
-  live.resize(400, kMB * 9 / 10);
+  EXPECT_TRUE(program.policy.IsWorthCollecting({1, kMB * 8 / 10, 0}, program.heap));
+  EXPECT_FALSE(program.policy.IsWorthCollecting({1, kMB * 9 / 10, 0}, program.heap));
+  const std::vector<GroupCost> live(260, {1, kMB / 2, 0});
   const std::vector<uint64_t> groups = program.policy.GroupCandidates(live, program.heap, false);
   // The last 100 half-empty regions hold 5% of the heap in garbage.
   EXPECT_EQ(std::reduce(groups.begin(), groups.end()), 160);
@@ -166,10 +189,21 @@ TEST(Candidates, LeaveOutDenseRegionsAndTheAllowedWaste) {
 }
 
 TEST(Candidates, ComeInSmallerGroupsUnderALowGoal) {
-  Program program("-XX:MaxGCPauseMillis=10 -XX:G1HeapWastePercent=0");
-  program.Run(20);
-  const std::vector<uint64_t> live(200, kMB / 2);
+  Program program("-XX:MaxGCPauseMillis=20 -XX:G1HeapWastePercent=0");
+  program.Settle();
+  std::vector<GroupCost> live(200, {1, kMB / 2, 0});
   EXPECT_THAT(program.policy.GroupCandidates(live, program.heap, false), Each(2));
+  live.assign(200, {1, kMB / 2, 5000});
+  EXPECT_THAT(program.policy.GroupCandidates(live, program.heap, false), Each(1));
+}
+
+TEST(Candidates, OneThatWouldSpoilAPauseWaitsUntilSpaceIsShort) {
+  Program program("-XX:MaxGCPauseMillis=10");
+  program.Settle();
+  const GroupCost popular = {1, kMB / 4, 50'000};
+  EXPECT_FALSE(program.policy.IsWorthCollecting(popular, program.heap));
+  program.heap.old = 800;
+  EXPECT_TRUE(program.policy.IsWorthCollecting(popular, program.heap));
 }
 
 TEST(Candidates, CostCountsAsWellAsGarbage) {
@@ -180,10 +214,10 @@ TEST(Candidates, CostCountsAsWellAsGarbage) {
 
 TEST(Candidates, APauseTakesWhatFitsTheGoalButAtLeastOne) {
   Program program("-XX:MaxGCPauseMillis=10");
-  program.Run(20);
+  program.Settle();
   program.heap.old = 600;
   EXPECT_EQ(program.policy.GroupsToCollect(std::vector<GroupCost>(10, {4, kMB, 0}), program.heap),
-            4);
+            2);
   EXPECT_EQ(
       program.policy.GroupsToCollect(std::vector<GroupCost>(10, {40, 30 * kMB, 0}), program.heap),
       1);
@@ -191,8 +225,9 @@ TEST(Candidates, APauseTakesWhatFitsTheGoalButAtLeastOne) {
 
 TEST(Candidates, WhenSpaceIsShortKeepingUpComesBeforeTheGoal) {
   Program program("-XX:MaxGCPauseMillis=10");
-  program.Run(20);  // Each pause tenures about 5 MB.
+  program.Settle();
   program.heap.old = 800;
+  program.heap.eden = 50;  // Of which 6 MB may survive.
   const std::vector<GroupCost> groups(10, {6, 4 * kMB, 0});
   EXPECT_EQ(program.policy.GroupsToCollect(groups, program.heap), 5);
 }
@@ -200,10 +235,10 @@ TEST(Candidates, WhenSpaceIsShortKeepingUpComesBeforeTheGoal) {
 TEST(Refinement, RunsOnlyWhenCardsWouldTakeMoreThanTheirShare) {
   Program program("-XX:MaxGCPauseMillis=50");
   program.cards_per_mb = 10;
-  program.Run(20);
+  program.Settle();
   EXPECT_EQ(program.Allowance().refine_every, 0);
   program.cards_per_mb = 1000;
-  program.Run(20);
+  program.Settle();
   const Policy::Allowance allowance = program.Allowance();
   EXPECT_THAT(allowance.refine_every, AllOf(Ge(1), Le(allowance.eden / 2)));
 }
@@ -212,10 +247,10 @@ TEST(HeapSize, GrowsOnlyWhilePausesTakeTooMuchOfTheTime) {
   Program program;
   program.heap = {.max = 1000, .committed = 500, .old = 100};
   program.survival_percent = 1;
-  program.Run(20);
+  program.Settle();
   EXPECT_EQ(program.policy.GrownSize(program.heap), 500);
   program.survival_percent = 20;
-  program.Run(20);
+  program.Settle();
   EXPECT_GT(program.policy.GrownSize(program.heap), 500);
 }
 
