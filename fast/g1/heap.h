@@ -50,8 +50,12 @@ class G1Heap : public HeapCore {
 
 }  // namespace fast::inline TENURE_BUILD
 
+// As a template's argument, an alias goes by its own name. If the two builds shared that, the
+// linker would merge their instantiations.
+inline namespace TENURE_BUILD {
 template <class Slots = Narrow<>>
 using G1Heap = fast::G1Heap<Slots>;
+}  // namespace TENURE_BUILD
 
 static_assert(Collector<G1Heap<>>);
 

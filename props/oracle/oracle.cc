@@ -1,7 +1,6 @@
 #include "props/oracle/oracle.h"
 
 #include <algorithm>
-#include <chrono>
 #include <map>
 #include <random>
 
@@ -255,14 +254,10 @@ Verdict RunScenario(const Scenario& scenario, const Target& target, RunConfig co
   }
 
   Verdict verdict;
-  const auto start = std::chrono::steady_clock::now();
   const ScheduleReport report = RunScheduled(
       {scenario.schedule_seed, scenario.schedule_style, 10'000'000 + 8 * options.max_heap_bytes},
       [&] { verdict = RunOnNewHeap(scenario, target, options, config, true, tally); });
-  tally += {.scheduled_cases = 1,
-            .switches = report.switches,
-            .stale_loads = report.stale_loads,
-            .scheduled_time = std::chrono::steady_clock::now() - start};
+  tally += {.scheduled_cases = 1, .switches = report.switches, .stale_loads = report.stale_loads};
   if (!report.failure) return verdict;
   return {Outcome::kViolated, Property::kProgress, config.pulse->line, report.failure->message};
 }

@@ -20,7 +20,6 @@ Tally& Tally::operator+=(const Tally& other) {
   scheduled_cases += other.scheduled_cases;
   switches += other.switches;
   stale_loads += other.stale_loads;
-  scheduled_time += other.scheduled_time;
   std::ranges::transform(checks.values, other.checks.values, checks.values.begin(), std::plus());
   std::ranges::transform(events.values, other.events.values, events.values.begin(), std::plus());
   return *this;

@@ -61,7 +61,6 @@ struct Tally {
   uint64_t scheduled_cases = 0;
   uint64_t switches = 0;
   uint64_t stale_loads = 0;
-  Duration scheduled_time = {};
   EnumArray<Property, uint64_t> checks;
   EnumArray<Event, uint64_t> events;
 };

@@ -77,16 +77,28 @@ TEST(Generated, ACollectorIsAskedOnlyForWhatItHas) {
   }
 }
 
+TEST(Generated, OnlyTheCheckedBuildRunsUnderTheScheduler) {
+  const Scenario scenario =
+      ParseScenario("options -XX:+UseBackgroundThreads\nmark idle", "").value();
+  for (Target target : G1Targets()) {
+    const bool checked = std::exchange(target.schedulable, true);
+    Tally tally;
+    EXPECT_EQ(RunScenario(scenario, target, {}, tally).outcome, Outcome::kHeld);
+    EXPECT_EQ(tally.switches > 1, checked) << target.Name();
+  }
+}
+
 TEST(Generated, OneScenarioGivesOneSequenceOfEvents) {
   const Target target = CheckedG1Targets().front();
-  for (uint64_t seed = 0; seed < 40; ++seed) {
-    Scenario scenario = GenerateScenario(seed, target.features);
-    scenario.free_schedule = false;
+  for (uint64_t seed = 0; seed < 200; ++seed) {
+    const Scenario scenario = GenerateScenario(
+        seed, target.features, {seed % 4 == 0 ? Threading::kStepped : Threading::kScheduled});
     Tally first;
     Tally second;
     RunScenario(scenario, target, {}, first);
     RunScenario(scenario, target, {}, second);
-    EXPECT_EQ(first.events, second.events) << seed;
+    EXPECT_EQ(first.events.values, second.events.values) << Print(scenario);
+    EXPECT_EQ(first.switches, second.switches) << seed;
   }
 }
 

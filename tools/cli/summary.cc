@@ -58,8 +58,12 @@ std::string Summary::Text() const {
            totals + ".\n";
   }
   const props::Target& target = campaign.targets.front();
+  const std::string schedules = absl::StrFormat(
+      "\n%s cases ran under the seeded scheduler, with %s switches and %s loads of a stale "
+      "value.\n",
+      Grouped(tally.scheduled_cases), Grouped(tally.switches), Grouped(tally.stale_loads));
   return Table("Properties", PropertyCoverage(tally, target, campaign.verify)) +
-         Table("Collector events", EventCoverage(tally, target)) +
+         Table("Collector events", EventCoverage(tally, target)) + schedules +
          (passed() ? "\nPASSED: " : "\nFAILED, since no collection ran: ") + totals + ".\n";
 }
 
@@ -74,6 +78,9 @@ std::string Summary::Json() const {
                    {"operations", tally.operations},
                    {"skipped_operations", tally.skipped_operations},
                    {"pauses", tally.pauses},
+                   {"scheduled_cases", tally.scheduled_cases},
+                   {"switches", tally.switches},
+                   {"stale_loads", tally.stale_loads},
                    {"properties", ToJson(PropertyCoverage(tally, first, campaign.verify))},
                    {"events", ToJson(EventCoverage(tally, first))},
                    {"failure", nullptr}};
