@@ -191,8 +191,11 @@ EvacuationResult Evacuator::Finish() {
   }
   gang_.ForEach(gang_.WorkersFor(kept.size() * space_.region_bytes() / 4), kept.size(),
                 [&](uint32_t, uint64_t index) {
-                  TenureInPlace(space_, *kept[index]);
-                  plan_.dirty_cards->Clear(kept[index]->bottom, kept[index]->end);
+                  Region& region = *kept[index];
+                  TenureInPlace(space_, region);
+                  plan_.dirty_cards->Clear(region.bottom, region.end);
+                  // No scan would clean those that QuietenBarrier dirtied above the top.
+                  plan_.next_cards->Clear(AlignUp(region.top, kCardBytes), region.end);
                 });
   if (result.kept_pinned) space_.events().Add(Event::kPinnedRegionKept);
   if (result.work.copy_failed) space_.events().Add(Event::kEvacuationFailure);
