@@ -106,7 +106,7 @@ EvacuationResult Collections::RunEvacuation(Pause& pause, bool mixed, Policy::Ev
                    .region_time = post_time - reference_time};
   report.survivor_bytes_by_age = work.survivor_bytes;
   report.promoted_bytes = Sum(work.young_bytes) - Sum(work.survivor_bytes);
-  for (const Region* kept : result.kept_young) report.promoted_bytes += kept->dead_bytes;
+  for (const Region* kept : result.kept_young) report.kept_garbage_bytes += kept->dead_bytes;
   report.humongous_allocated = parts_.allocator.humongous_regions();
   report.humongous_reclaimed = result.reclaimed_humongous_regions;
   report.refined_cards = refined.scanned_cards;

@@ -43,7 +43,7 @@ void MarkingCycle::Start() {
   // The last cycle is the best guess at this one's work.
   expected_units_ = spent_units_ != 0 ? spent_units_ : heap.used() * space.region_bytes() / 64;
   spent_units_ = 0;
-  runway_bytes_ = std::max<uint64_t>(1, heap.committed - heap.used()) * space.region_bytes();
+  runway_bytes_ = parts_.policy.MarkingRunwayBytes(heap);
 }
 
 void MarkingCycle::Announce() {
@@ -226,8 +226,7 @@ void MarkingCycle::StepHeld(MutatorState& self, uint64_t units) {
   task_.SetHeld(running());
 }
 
-// Aims to finish by the time that the space that was free at the start has been allocated once,
-// and speeds up when the work proves to be more than expected.
+// Aims to finish within the runway, and speeds up when the work proves to be more than expected.
 void MarkingCycle::KeepPace(MutatorState& self, uint64_t bytes) {
   if (!running() || task_.held()) return;
   const ConcurrentTask::Turn turn(task_, self);

@@ -63,7 +63,8 @@ void Policy::RecordEvacuation(const Evacuation& pause) {
   pause_time_.Add(Real(sample.total_time));
   allocated_bytes_.Add(Real(sample.eden_bytes));
   const uint64_t humongous_kept = Excess(pause.humongous_allocated, pause.humongous_reclaimed);
-  tenured_bytes_.Add(Real(pause.promoted_bytes + Bytes(humongous_kept)));
+  tenured_bytes_.Add(Real(pause.promoted_bytes + pause.kept_garbage_bytes + Bytes(humongous_kept)));
+  kept_garbage_.Add(Real(pause.kept_garbage_bytes));
   if (pause.humongous_allocated != 0) {
     humongous_survival_.Add(Real(humongous_kept) / Real(pause.humongous_allocated));
   }
@@ -149,9 +150,11 @@ uint64_t Policy::EdenTarget(const Occupancy& heap, const GroupCost& mixed) const
   });
 
   // Pauses may take only the goal out of each interval, so the mutators need time between them.
-  if (mutator_time_.mean() > 0) {
+  // The larger eden that gives them that time makes a longer pause, which may need more.
+  for (uint64_t before = UINT64_MAX; mutator_time_.mean() > 0 && eden != before && eden < most;) {
     const double gap = Real(options_.pause_interval_ms - options_.max_pause_ms) * 1e6 *
                        std::min(1.0, pause_time(eden) / goal());
+    before = eden;
     eden = std::max(eden, RegionsFor(gap * allocated_bytes_.mean() / mutator_time_.mean()));
   }
   eden = std::max(eden, Excess(Percent(heap.committed, options_.min_young_percent), heap.survivor));
@@ -218,6 +221,14 @@ uint64_t Policy::MarkingThresholdBytes(const Occupancy& heap) const {
   return Excess(capacity, Bytes(needed));
 }
 
+// Half of what may be allocated until promotions have reached the reserve, within bounds.
+uint64_t Policy::MarkingRunwayBytes(const Occupancy& heap) const {
+  const double allocated_per_tenured = allocated_bytes_.mean() / (1 + tenured_bytes_.mean());
+  const uint64_t reserve = Percent(heap.committed, options_.reserve_percent);
+  const uint64_t free = Bytes(1 + Excess(heap.committed - heap.used(), reserve));
+  return static_cast<uint64_t>(Real(free) * std::clamp(allocated_per_tenured / 2, 1.0, 4.0));
+}
+
 bool Policy::WantsMarking(const Occupancy& heap, uint64_t pending_bytes) const {
   return Bytes(heap.old + heap.humongous) + pending_bytes > MarkingThresholdBytes(heap);
 }
@@ -226,11 +237,11 @@ bool Policy::WantsSoftCleared(const Occupancy& heap) const {
   return live_bytes_ > Percent(Bytes(heap.max), kClearSoftPercent);
 }
 
-// A region that would take much of a pause by itself waits until it is emptier, or space is short.
+// A region so popular that its cards alone would take much of a pause waits until space is short.
 bool Policy::IsWorthCollecting(const GroupCost& region, const Occupancy& heap) const {
   return region.live_bytes <
              Percent(options_.region_bytes, options_.mixed_live_threshold_percent) &&
-         (GroupTime(region) <= planned_time() / 4 || IsShortOfSpace(heap));
+         (predictor_.CardTime(Real(region.cards)) <= planned_time() / 4 || IsShortOfSpace(heap));
 }
 
 std::vector<uint64_t> Policy::GroupCandidates(std::span<const GroupCost> regions,
@@ -291,7 +302,7 @@ uint64_t Policy::GroupsToCollect(std::span<const GroupCost> groups, const Occupa
   const double room =
       Real(Bytes(Excess(heap.max - heap.used(), kPartlyFilledRegions))) - young_bytes;
   return Select(groups, heap, planned_time() - PredictYoungTime(heap.eden, heap), room,
-                IsShortOfSpace(heap) ? kKeepUpFactor * young_bytes : 0)
+                IsShortOfSpace(heap) ? kKeepUpFactor * (young_bytes + kept_garbage_.mean()) : 0)
       .count;
 }
 

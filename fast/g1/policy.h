@@ -58,6 +58,7 @@ class Policy {
     // In the survivor regions now, by the age that they had before.
     std::array<uint64_t, header::Age::kMax + 1> survivor_bytes_by_age = {};
     uint64_t promoted_bytes = 0;
+    uint64_t kept_garbage_bytes = 0;   // In young regions that became old where they lay.
     uint64_t humongous_allocated = 0;  // Regions, since the last such pause.
     uint64_t humongous_reclaimed = 0;
     uint64_t refined_cards = 0;
@@ -82,6 +83,8 @@ class Policy {
   double LongestYoungTime(uint64_t eden_regions, const Occupancy& heap) const;
 
   uint64_t MarkingThresholdBytes(const Occupancy& heap) const;
+  // The allocation over which mutators that do the marking themselves spread a cycle.
+  uint64_t MarkingRunwayBytes(const Occupancy& heap) const;
   // `pending_bytes` are about to be allocated in old.
   bool WantsMarking(const Occupancy& heap, uint64_t pending_bytes) const;
   // Soft references go when the heap is so full that it would soon need full collections.
@@ -138,6 +141,7 @@ class Policy {
   DecayingAverage pause_time_{0};
   DecayingAverage allocated_bytes_{0};
   DecayingAverage tenured_bytes_{0};
+  DecayingAverage kept_garbage_{0};
   DecayingAverage marking_time_{0};
   DecayingAverage humongous_survival_{1};
   DecayingAverage refined_cards_{0};
