@@ -157,6 +157,8 @@ uint64_t ExpectMemoryIsGivenBack(const HeapType& type, void (*collect)(AnyMutato
   constexpr size_t kBytes = 1000;
   const uint64_t live = Scaled(160 * kMB, kGB);
   malloc_trim(0);
+  // What the process holds without a heap differs between systems by tens of megabytes.
+  const auto resident = [without = ResidentBytes()] { return ResidentBytes() - without; };
   const Runtime rt(type, HeapOf(2 * live));
   const Program m(rt);
   Local list(*m);
@@ -167,15 +169,15 @@ uint64_t ExpectMemoryIsGivenBack(const HeapType& type, void (*collect)(AnyMutato
     list = object;
   }
   m->Collect(Collection::kFull);
-  const int64_t holding = ResidentBytes();
+  const int64_t holding = resident();
   EXPECT_GE(holding, live);
 
   list = Value();
   const uint64_t full = rt.Count(Event::kFullCollection);
-  for (int i = 0; i < 3 && ResidentBytes() > holding / 5; ++i) {
+  for (int i = 0; i < 3 && resident() > holding / 5; ++i) {
     Measure("collecting", [&] { collect(*m); });
   }
-  EXPECT_LE(ResidentBytes(), holding / 5);
+  EXPECT_LE(resident(), holding / 5);
   EXPECT_GT(rt.Count(Event::kHeapShrunk), 0);
   const uint64_t full_since = rt.Count(Event::kFullCollection) - full;
   EXPECT_NE(m->Allocate(rt.bytes, live), Value()) << "the heap grows again";
