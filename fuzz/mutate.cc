@@ -247,6 +247,7 @@ class Mutation {
   void ChangeSetting() {
     if (UsesThreads(input_) && !choices_.OneIn(4)) {
       input_.scenario.schedule_seed = choices_.Below(1 << 24);
+      if (choices_.OneIn(4)) input_.scenario.schedule_style = ChooseScheduleStyle(choices_);
     } else {
       input_.wide = !input_.wide;
     }

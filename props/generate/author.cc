@@ -48,7 +48,10 @@ std::span<const Author::Move> Author::Moves() {
       {&Author::Inject, 4, kObjects, 4},
       {&Author::Observe, 3},
       {&Author::ChangeThread, 16, kThreads},
-      {&Author::Together, 10, kThreads},
+      {&Author::RaceAnyMoves, 10, kThreads, 6, true},
+      {&Author::RaceOnSlot, 40, kThreads, 6, true},
+      {&Author::RaceOnHeader, 20, kThreads, 4, true},
+      {&Author::RaceWithCollector, 30, kThreads, 6, true},
   });
   return kMoves;
 }
@@ -56,9 +59,9 @@ std::span<const Author::Move> Author::Moves() {
 Plan ChoosePlan(Choices& choices, Features features, Threading threading) {
   Plan plan = {ChooseConfiguration(choices, threading), features};
   plan.large_one_in = choices.Among({200, 200, 40, 12});
-  plan.together = threading != Threading::kStepped;
   for (const Author::Move& move : Author::Moves()) {
-    const bool included = choices.Below(10) < move.plans_in_ten && features.has(move.needs);
+    const bool included = choices.Below(10) < move.plans_in_ten && features.has(move.needs) &&
+                          (!move.races || threading != Threading::kStepped);
     plan.weights.push_back(included ? move.weight * choices.Among<uint32_t>({1, 1, 3}) : 0);
   }
   return plan;
@@ -68,7 +71,8 @@ Scenario BeginScenario(const Plan& plan) {
   Scenario scenario = {.flags = FlagsOf(plan.vast_heap.value_or(plan.configuration.options)),
                        .lenient = true,
                        .free_schedule = plan.configuration.free_schedule,
-                       .schedule_seed = plan.configuration.schedule_seed};
+                       .schedule_seed = plan.configuration.schedule_seed,
+                       .schedule_style = plan.configuration.schedule_style};
   for (Name name = 0; name < Sketch::kNames; ++name) scenario.names.emplace_back(1, 'a' + name);
   return scenario;
 }

@@ -25,7 +25,6 @@ struct Plan {
   // collection repairs most faults in a barrier.
   std::vector<uint32_t> weights = {};
   uint64_t large_one_in = 0;  // Of the new objects that might have any size.
-  bool together = false;      // Whether mutators may run at once.
   // The heap's options, if it is far larger than the configuration by which moves are sized.
   std::optional<Options> vast_heap = {};
 };
@@ -49,6 +48,7 @@ class Author {
     uint32_t weight;
     Feature needs = Feature::kObjects;
     uint32_t plans_in_ten = 6;  // That have it.
+    bool races = false;         // Only for plans with threads.
   };
   static std::span<const Move> Moves();
 
@@ -101,7 +101,16 @@ class Author {
   void Inject();
   void Observe();
   void ChangeThread();
-  void Together();
+
+  // race_moves.cc
+  void RaceAnyMoves();
+  void RaceOnSlot();
+  void RaceOnHeader();
+  void RaceWithCollector();
+  // Gives each thread's section a name of its own.
+  void Race(absl::FunctionRef<void(Name)> section);
+  void Meddle();
+  void UseSlot(Slot slot, Slot other, Name own);
 
   // author.cc
   const Move& PickMove();

@@ -65,19 +65,4 @@ void Author::ChangeThread() {
   Emit(kThread, {}, {choices_.Below(4)});
 }
 
-void Author::Together() {
-  if (!plan_.together) return ChangeThread();
-  Emit(kTogether, {}, {choices_.Below(1000)});
-  const uint64_t threads = choices_.Between(2, 4);
-  for (uint64_t thread = 0; thread < threads; ++thread) {
-    Emit(kThread, {}, {thread});
-    for (uint64_t moves = choices_.Magnitude(12); moves > 0; --moves) {
-      const Move& move = PickMove();
-      if (move.needs != Feature::kThreads) (this->*move.write)();
-    }
-    if (choices_.OneIn(4)) Emit(kDetach);
-  }
-  Emit(kEnd);
-}
-
 }  // namespace tenure::props

@@ -85,9 +85,20 @@ Configuration ChooseConfiguration(Choices& choices, Threading threading) {
   if (threading != Threading::kStepped) {
     ChooseThreads(choices, chosen.options);
     chosen.free_schedule = threading == Threading::kFree;
-    if (!chosen.free_schedule) chosen.schedule_seed = choices.Between(1, 1 << 24);
+  }
+  if (threading == Threading::kScheduled) {
+    chosen.schedule_seed = choices.Between(1, 1 << 24);
+    chosen.schedule_style = ChooseScheduleStyle(choices);
   }
   return chosen;
+}
+
+ScheduleStyle ChooseScheduleStyle(Choices& choices) {
+  using enum Buffering;
+  return {.strategy = choices.OneIn(3) ? Strategy::kRandom : Strategy::kPriorities,
+          .longest_turn = choices.Among({256, 32, 32, 256, 4096}),
+          .buffering = choices.Among<Buffering>({kNone, kNone, kTotalOrder, kPartialOrder}),
+          .longest_delay = choices.Among({256, 4096})};
 }
 
 Options ChooseVastHeap(Choices& choices, Options options) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "props/generate/choices.h"
+#include "props/scheduler/style.h"
 #include "tenure/spec/options.h"
 
 namespace tenure::props {
@@ -19,9 +20,11 @@ struct Configuration {
   Options options;
   bool free_schedule = false;
   uint64_t schedule_seed = 0;
+  ScheduleStyle schedule_style = {};
 };
 
 Configuration ChooseConfiguration(Choices& choices, Threading threading);
+ScheduleStyle ChooseScheduleStyle(Choices& choices);
 
 // The same options for a heap whose young regions lie past 32 bits. Little of it is ever touched.
 Options ChooseVastHeap(Choices& choices, Options options);
