@@ -168,12 +168,13 @@ class G1Mutator : public MutatorCore {
     static void If(bool condition, auto body) {
       if (condition) body();
     }
-    static void If(Rarely condition, auto body) {
+    // Flattened, since a body left out of line would force the machine into memory.
+    [[gnu::flatten]] static void If(Rarely condition, auto body) {
       if (condition.holds) [[unlikely]] {
         body();
       }
     }
-    static void Repeat(Index count, auto body) {
+    [[gnu::flatten]] static void Repeat(Index count, auto body) {
       for (Index i = 0; i < count; ++i) body(i);
     }
 

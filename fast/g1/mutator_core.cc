@@ -28,6 +28,27 @@ class Rooted {
   LocalLink link_;
 };
 
+// Where the part of an object that a clone shares ends, from the object's start.
+uint64_t ClonedBytes(const Objects& objects, uint64_t header) {
+  const bool has_hash_word = objects.GeometryOf(header).has_tail();
+  return objects.SizeOf(header) - (has_hash_word ? header::kTailHashBytes : 0);
+}
+
+// For a new object in eden that no other thread can see, which needs no barrier and no atomic
+// store. The original's slots are still read whole, and so are the bytes between them.
+template <class Word>
+void CopyToUnseen(const Objects& objects, uint64_t header, Offset from, Offset to) {
+  const Geometry& geometry = objects.GeometryOf(header);
+  const uint64_t bytes = ClonedBytes(objects, header) - header::kBytes;
+  const uint64_t words = geometry.element_slots == 0 ? geometry.end_slot : bytes / sizeof(Word);
+  auto* const source = reinterpret_cast<Word*>(objects.Address(from + header::kBytes));
+  auto* const target = reinterpret_cast<Word*>(objects.Address(to + header::kBytes));
+  // Acquire: pairs with the release in barrier::Publish.
+  for (uint64_t i = 0; i < words; ++i) target[i] = AtomicRef(source[i]).Load(kAcquire);
+  const uint64_t rest = bytes - words * sizeof(Word);
+  if (rest != 0) std::memcpy(target + words, source + words, rest);
+}
+
 }  // namespace
 
 MutatorCore::MutatorCore(HeapCore& heap)
@@ -45,6 +66,9 @@ MutatorCore::~MutatorCore() {
   parts.world.Detach(state_, [&] {
     parts.allocator.Retire(state_.tlab);
     parts.satb.Flush(state_.satb_buffer);
+    for (const CellKind kind : {CellKind::kHandle, CellKind::kWeakHandle, CellKind::kPin}) {
+      TableOf(kind).TakeBack(spare_cells_[kind], spare_cells_[kind].size());
+    }
   });
 }
 
@@ -137,6 +161,11 @@ uint64_t MutatorCore::CloneWith(
 
   const Offset from = objects.Decode(original.word());
   const Offset to = objects.Decode(clone);
+  // A sampler may have shown the clone to another thread, and a pause may have tenured it.
+  if (sample_interval_ == 0 && collector_.parts().space.RegionOf(to).type() == RegionType::kEden) {
+    objects.WithWord([&]<class Word>() { CopyToUnseen<Word>(objects, header, from, to); });
+    return clone;
+  }
   Offset copied = from + header::kBytes;
   const auto copy_bytes_until = [&](Offset end) {
     std::memcpy(objects.Address(to + (copied - from)), objects.Address(copied), end - copied);
@@ -149,12 +178,17 @@ uint64_t MutatorCore::CloneWith(
       copied = end;
     });
   });
-  const bool has_hash_word = objects.GeometryOf(header).has_tail();
-  copy_bytes_until(from + objects.SizeOf(header) - (has_hash_word ? header::kTailHashBytes : 0));
+  copy_bytes_until(from + ClonedBytes(objects, header));
   return clone;
 }
 
 void MutatorCore::LogOverwritten(uint64_t word) {
+  if (!SatbQueue::TryLog(state_.satb_buffer, word)) [[unlikely]] {
+    LogSlowly(word);
+  }
+}
+
+[[gnu::noinline]] void MutatorCore::LogSlowly(uint64_t word) {
   collector_.parts().satb.Log(state_.satb_buffer, word);
 }
 
@@ -196,27 +230,25 @@ void MutatorCore::WriteRuntimeBits(uint64_t object, uint32_t bits) {
   }
 }
 
+CellTable& MutatorCore::TableOf(CellKind kind) {
+  RootSet& roots = collector_.parts().roots;
+  if (kind == CellKind::kPin) return roots.pins();
+  return kind == CellKind::kHandle ? roots.handles() : roots.weak_handles();
+}
+
 uint64_t* MutatorCore::NewCell(CellKind kind, uint64_t word) {
   CheckValue(word);
-  RootSet& roots = collector_.parts().roots;
-  if (kind == CellKind::kPin) return roots.pins().New(word);
-  return (kind == CellKind::kHandle ? roots.handles() : roots.weak_handles()).New(word);
+  return TableOf(kind).New(spare_cells_[kind], word);
 }
 
-void MutatorCore::Release(Handle handle) {
+void MutatorCore::ReleaseCell(CellKind kind, uint64_t* cell) {
   CheckAttached();
-  collector_.parts().roots.handles().Release(handle.cell);
+  TableOf(kind).Release(spare_cells_[kind], cell);
 }
 
-void MutatorCore::Release(WeakHandle handle) {
-  CheckAttached();
-  collector_.parts().roots.weak_handles().Release(handle.cell);
-}
-
-void MutatorCore::Release(Pin pin) {
-  CheckAttached();
-  collector_.parts().roots.pins().Release(pin.cell);
-}
+void MutatorCore::Release(Handle handle) { ReleaseCell(CellKind::kHandle, handle.cell); }
+void MutatorCore::Release(WeakHandle handle) { ReleaseCell(CellKind::kWeakHandle, handle.cell); }
+void MutatorCore::Release(Pin pin) { ReleaseCell(CellKind::kPin, pin.cell); }
 
 bool MutatorCore::AddFinalizer(uint64_t object) {
   CheckObject(object);

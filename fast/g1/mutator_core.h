@@ -4,12 +4,15 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <vector>
 
 #include "tenure/fast/g1/heap_core.h"
 #include "tenure/fast/threads/mutator_state.h"
 #include "tenure/spec/collector.h"
 
 namespace tenure::fast::inline TENURE_BUILD {
+
+class CellTable;
 
 // The part of a G1 mutator that does not depend on the slot type: the slow twin of each inline
 // path, and the operations that have none. Values are their words. spec/collector.h documents it.
@@ -51,7 +54,7 @@ class MutatorCore {
   void Inspect(const std::function<void(const Inspector&)>& look);
 
  protected:
-  enum class CellKind : uint8_t { kHandle, kWeakHandle, kPin };
+  enum class CellKind : uint8_t { kHandle, kWeakHandle, kPin, kCount };
   // A set of ObjectKinds.
   using Kinds = uint32_t;
 
@@ -65,10 +68,11 @@ class MutatorCore {
 
   // Null if refused. `empty_header` has a length of 0.
   uint64_t AllocateSlowly(uint64_t empty_header, uint64_t length);
-  // Copies all but the slots, and calls copy_slots(from, to, first, count) for each run of those.
+  // Calls copy_slots(from, to, first, count) for each run of slots that needs the barriers.
   uint64_t CloneWith(uint64_t object,
                      const std::function<void(uint64_t, uint64_t, size_t, size_t)>& copy_slots);
-  void LogOverwritten(uint64_t word);
+  // The convention spares each function that has a barrier from saving registers for this call.
+  [[clang::preserve_most]] void LogOverwritten(uint64_t word);
   void SetSampler(uint64_t interval, std::function<void(uint64_t, uint64_t)> sampler);
 
   uint32_t HashOf(uint64_t object);
@@ -102,7 +106,10 @@ class MutatorCore {
   }
 
  private:
-  void Yield();
+  [[clang::preserve_most]] void Yield();
+  [[clang::preserve_most]] void LogSlowly(uint64_t word);
+  CellTable& TableOf(CellKind kind);
+  void ReleaseCell(CellKind kind, uint64_t* cell);
   Offset Obtain(uint64_t size);
   void Sample(uint64_t object, uint64_t size);
   void ChooseNextSample();
@@ -126,6 +133,7 @@ class MutatorCore {
   uint64_t sample_interval_ = 0;
   uint64_t next_sample_at_ = 0;
   std::function<void(uint64_t, uint64_t)> sampler_;
+  EnumArray<CellKind, std::vector<uint64_t*>> spare_cells_;
 };
 
 }  // namespace tenure::fast::inline TENURE_BUILD

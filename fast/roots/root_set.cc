@@ -4,33 +4,21 @@
 
 namespace tenure::fast::inline TENURE_BUILD {
 
-uint64_t* CellTable::New(uint64_t word) {
-  const Lock lock(mutex_);
-  if (free_.empty()) return &cells_.emplace_back(word);
-  uint64_t* cell = free_.back();
-  free_.pop_back();
-  *cell = word;
-  return cell;
-}
-
-void CellTable::Release(uint64_t* cell) {
-  const Lock lock(mutex_);
-  *cell = 0;
-  free_.push_back(cell);
-}
-
 void Mailboxes::Post(QueueId queue, uint64_t word) {
   const Lock lock(mutex_);
   queues_[queue].push_back(word);
+  any_waiting_.Store(true, kRelaxed);
 }
 
 uint64_t Mailboxes::Take(QueueId queue) {
+  if (!any_waiting_.Load(kRelaxed)) return 0;
   const Lock lock(mutex_);
   const auto found = queues_.find(queue);
   if (found == queues_.end()) return 0;
   const uint64_t word = found->second.front();
   found->second.pop_front();
   if (found->second.empty()) queues_.erase(found);
+  any_waiting_.Store(!queues_.empty(), kRelaxed);
   return word;
 }
 

@@ -8,27 +8,13 @@
 #include <vector>
 
 #include "tenure/fast/memory/objects.h"
+#include "tenure/fast/roots/cell_table.h"
 #include "tenure/fast/roots/root_sink.h"
 #include "tenure/fast/sync/threads.h"
 #include "tenure/fast/threads/world.h"
 #include "tenure/spec/roots.h"
 
 namespace tenure::fast::inline TENURE_BUILD {
-
-// Words outside the heap that stay where they are. A free one holds null.
-class CellTable {
- public:
-  uint64_t* New(uint64_t word);
-  void Release(uint64_t* cell);
-
-  // In a pause.
-  std::deque<uint64_t>& cells() { return cells_; }
-
- private:
-  Mutex mutex_;
-  std::deque<uint64_t> cells_;
-  std::vector<uint64_t*> free_;
-};
 
 // Objects that wait for the program to take them: cleared references by queue, and due finalizers.
 class Mailboxes {
@@ -37,6 +23,7 @@ class Mailboxes {
   static constexpr QueueId kFinalizers = QueueId::kNone;
 
   QueueId NewQueue() { return QueueId{queues_made_.FetchAdd(1, kRelaxed) + 1}; }
+  // In a pause.
   void Post(QueueId queue, uint64_t word);
   // Null if none waits.
   uint64_t Take(QueueId queue);
@@ -48,6 +35,7 @@ class Mailboxes {
   Mutex mutex_;
   std::map<QueueId, std::deque<uint64_t>> queues_;
   Atomic<uint32_t> queues_made_;
+  Atomic<bool> any_waiting_;  // Lets a runtime look often, without the lock.
 };
 
 // The strong roots as one pause found them. Each cell holds a reference, and may be rewritten.
