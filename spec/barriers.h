@@ -75,7 +75,7 @@ void DirtyCard(M& m, typename M::Card card) {
 // branch on the value is unpredictable and may have to wait for a load that missed the cache.
 template <class M>
 void PostWrite(M& m, typename M::Word object, typename M::Slot slot, typename M::Word value) {
-  const typename M::Card card = m.CardOf(slot);
+  const auto card = m.CardOf(slot);
   m.If(m.IsClean(card, std::memory_order_relaxed), [&] {
     m.If(InDifferentRegions(object, value, m.RegionWords()),
          [&] { m.If(m.IsReference(value), [&] { m.MarkCard(card, std::memory_order_relaxed); }); });
