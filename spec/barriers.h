@@ -71,7 +71,7 @@ void DirtyCard(M& m, typename M::Card card) {
        [&] { m.MarkCard(card, std::memory_order_relaxed); });
 }
 
-// The card is tested first. It is seldom clean, and never at first in a young region, whereas a
+// The card is tested first. It is seldom clean, since even a young region's start dirty, whereas a
 // branch on the value is unpredictable and may have to wait for a load that missed the cache.
 template <class M>
 void PostWrite(M& m, typename M::Word object, typename M::Slot slot, typename M::Word value) {

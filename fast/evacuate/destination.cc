@@ -28,20 +28,18 @@ void Destination::Return(Window unused) {
   if (type_ == RegionType::kOld) space_.block_offsets().Record(unused.begin, unused.end);
 }
 
-// A buffer is a small share of what its lane has had, since the pause may end with it unused. An
-// object goes beside the buffer rather than waste much of it.
+// A buffer is a small share of what its lane has had, since the pause may end with it unused, but
+// holds many objects like this one. An object goes beside the buffer rather than waste much of it.
 Offset CopyBuffers::AllocateSlowly(Buffer& buffer, uint64_t size) {
   if (exhausted_) return 0;
-  const uint64_t refill =
-      std::clamp(AlignUp(buffer.carved_bytes / 16, kGranuleBytes),
-                 std::max<uint64_t>(largest_refill_ / 32, 128), largest_refill_);
+  const uint64_t wanted = std::max({buffer.carved_bytes / 16, largest_refill_ / 32, 32 * size});
+  const uint64_t refill = std::min(AlignUp(wanted, kGranuleBytes), largest_refill_);
   const bool beside = size > refill || buffer.end - buffer.top > refill / 32;
   if (!beside) Retire(buffer);
   const Window carved = destination_->Carve(size, beside ? size : refill);
   buffer.carved_bytes += carved.end - carved.begin;
-  if (!beside) {
-    exhausted_ = carved.begin == 0;
-    if (exhausted_) return 0;
+  exhausted_ = carved.begin == 0 && size <= refill;
+  if (!beside && !exhausted_) {
     buffer.start = carved.begin;
     buffer.top = carved.begin + size;
     buffer.end = carved.end;

@@ -67,6 +67,7 @@ std::optional<Allocator::Block> G1Collector::CollectAndAllocate(MutatorState& se
                                                                 bool may_stall) {
   Allocator::Block block;
   const auto allocated = [&] {
+    self.barrier.cards = parts_.refiner.primary().data();  // The pause has swapped the tables.
     block = TryAllocate(self, size, /*after_pause=*/true);
     return block.start != 0;
   };

@@ -175,6 +175,7 @@ class G1Mutator : public MutatorCore {
       }
     }
     [[gnu::flatten]] static void Repeat(Index count, auto body) {
+#pragma GCC unroll 4
       for (Index i = 0; i < count; ++i) body(i);
     }
 

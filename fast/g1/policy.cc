@@ -11,6 +11,7 @@ namespace {
 
 constexpr uint64_t kFirstEdenPercent = 5;
 constexpr uint64_t kMixedRegionsPercent = 10;
+constexpr uint64_t kShortOfSpacePercent = 30;
 constexpr uint64_t kClearSoftPercent = 75;
 // Survivors of which this share survives again are not worth copying twice.
 constexpr double kLongLived = 0.7;
@@ -113,8 +114,7 @@ double Policy::Garbage(const GroupCost& group) const {
 }
 
 bool Policy::IsShortOfSpace(const Occupancy& heap) const {
-  return heap.max - heap.old - heap.humongous <
-         3 * Percent(heap.committed, options_.reserve_percent);
+  return heap.max - heap.old - heap.humongous <= Percent(heap.committed, kShortOfSpacePercent);
 }
 
 double Policy::GroupTime(const GroupCost& group) const {

@@ -6,6 +6,8 @@ namespace {
 // Below these, the time is mostly the pause's fixed cost, and says nothing about the rate.
 constexpr uint64_t kTellingBytes = 64 << 10;
 constexpr uint64_t kTellingCards = 256;
+// A guess at how many times as much a card costs when it feeds remembered sets.
+constexpr uint64_t kTrackingCost = 2;
 
 void AddRatio(auto& average, uint64_t amount, uint64_t per) {
   if (per != 0) average.Add(static_cast<double>(amount) / static_cast<double>(per));
@@ -22,8 +24,11 @@ void Predictor::Record(const PauseSample& sample) {
     fixed -= sample.copy_time;
   }
   if (sample.cards >= kTellingCards) {
-    AddRatio(sample.tracking ? time_per_tracked_card_ : time_per_card_, sample.card_time.count(),
-             sample.cards);
+    if (!sample.tracking) AddRatio(time_per_card_, sample.card_time.count(), sample.cards);
+    // Between samples of its own this drifts to the guess, or one slow pause would rule out every
+    // candidate, and with them the next sample.
+    AddRatio(time_per_tracked_card_,
+             (sample.tracking ? 1 : kTrackingCost) * sample.card_time.count(), sample.cards);
     fixed -= sample.card_time;
   }
   AddRatio(time_per_region_, sample.region_time.count(), sample.regions);
@@ -44,11 +49,8 @@ double Predictor::MostSurvivingBytes(uint64_t eden_bytes, uint64_t survivor_byte
          static_cast<double>(survivor_bytes);
 }
 
-// Until it has been timed, a card that feeds remembered sets is taken to cost twice as much.
 double Predictor::CardTime(double cards) const {
-  if (!tracking_) return cards * time_per_card_.high();
-  return cards * (time_per_tracked_card_.samples() != 0 ? time_per_tracked_card_.high()
-                                                        : 2 * time_per_card_.high());
+  return cards * (tracking_ ? time_per_tracked_card_ : time_per_card_).high();
 }
 
 double Predictor::DirtyCards(uint64_t eden_bytes) const {

@@ -94,7 +94,7 @@ class Predictor {
  private:
   DecayingAverage time_per_byte_{1};
   DecayingAverage time_per_card_{200};
-  DecayingAverage time_per_tracked_card_{0};
+  DecayingAverage time_per_tracked_card_{400};
   DecayingAverage time_per_region_{500};
   DecayingAverage fixed_time_{50'000};
   DecayingAverage eden_survival_{1};

@@ -145,8 +145,8 @@ class Space {
   Clock clock_;
 };
 
-// Dirties all the cards of a new young region. They are never scanned, and the post-write barrier
-// ends at its first test when it finds a card that is not clean.
+// Dirties all the cards of a new young region, so that the post-write barrier ends at its first
+// test until the tables are swapped. They are scanned only if the region becomes old where it lies.
 inline void QuietenBarrier(Card* cards, const Region& young) {
   std::fill(cards + CardIndexOf(young.bottom), cards + CardIndexOf(young.end), Card::kDirty);
 }

@@ -121,6 +121,11 @@ void CardModel::AddAllocation() {
   const auto [small, eden] = allocate("an object is allocated in eden");
   small.Set(young_(eden), True());
 
+  Step& quieten = NewStep("a card of a young region is dirtied");
+  const Term card = quieten.Pick("card", card_);
+  quieten.Require(young_(source_of_(card)));
+  SetCard(quieten, quieten.Pick("table", Bool()), card, True(), False());
+
   // Its set is its own, and complete from birth.
   const auto [humongous, region] = allocate("a humongous object is allocated");
   const Term set = humongous.Pick("set", set_);

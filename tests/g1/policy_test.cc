@@ -198,12 +198,30 @@ TEST(Candidates, ComeInSmallerGroupsUnderALowGoal) {
 }
 
 TEST(Candidates, OneThatWouldSpoilAPauseWaitsUntilSpaceIsShort) {
+  for (const std::string reserve : {"0", "10"}) {
+    Program program("-XX:MaxGCPauseMillis=10 -XX:G1ReservePercent=" + reserve);
+    program.Settle();
+    const GroupCost popular = {1, kMB / 4, 50'000};
+    EXPECT_FALSE(program.policy.IsWorthCollecting(popular, program.heap));
+    program.heap.old = 800;
+    EXPECT_TRUE(program.policy.IsWorthCollecting(popular, program.heap));
+  }
+}
+
+TEST(Candidates, OneSlowPauseDoesNotRuleThemOutForGood) {
   Program program("-XX:MaxGCPauseMillis=10");
-  program.Settle();
-  const GroupCost popular = {1, kMB / 4, 50'000};
-  EXPECT_FALSE(program.policy.IsWorthCollecting(popular, program.heap));
-  program.heap.old = 800;
-  EXPECT_TRUE(program.policy.IsWorthCollecting(popular, program.heap));
+  program.cards_per_mb = 1000;
+  const auto is_worth_collecting = [&] {
+    program.policy.Allow(program.heap, {}, /*may_start_marking=*/false);
+    return program.policy.IsWorthCollecting({1, kMB / 4, 1000}, program.heap);
+  };
+  program.policy.RecordEvacuation({.sample = {.cards = 1000,
+                                              .tracking = true,
+                                              .card_time = milliseconds(10),
+                                              .total_time = milliseconds(10)}});
+  EXPECT_FALSE(is_worth_collecting());
+  program.Run(30);
+  EXPECT_TRUE(is_worth_collecting());
 }
 
 TEST(Candidates, CostCountsAsWellAsGarbage) {
