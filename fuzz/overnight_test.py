@@ -127,6 +127,14 @@ class OvernightTest(unittest.TestCase):
         self.finish(self.start("--time=1s", "--targets=flags"), 0)
         self.assertEqual(len(list(corpus.glob("0000000000*"))), 0)
         self.assertEqual(len(list(corpus.glob("mine-*"))), 20)
+        self.assertGreater(len(list(corpus.glob("*.flags"))), 5)
+
+    def test_runs_a_long_file_whole_and_names_one_that_it_does_not_run(self) -> None:
+        (self.corpus / "mine.gc").write_bytes(b"# A long comment.\n" * 1000 + FAILING)
+        (self.corpus / "vast.gc").write_text("options -Xmx1g\nnew a\n")
+        output = self.finish(self.start("--time=1s", fault="damage"), 1)
+        self.assertIn("vast.gc is not run: ", output)
+        self.assertIn("A long comment", "".join(file.read_text() for file in self.folder.glob(".overnight/records/*")))
 
     def test_refuses_bad_input(self) -> None:
         (self.home / "file").touch()

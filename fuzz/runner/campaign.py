@@ -15,6 +15,7 @@ from fuzz.runner.folder import Folder, Refusal, digest
 from fuzz.runner.processes import Processes
 from fuzz.runner.reports import report_in, runs_in, signature_of
 from fuzz.runner.targets import BY_NAME, TARGETS, Target
+from fuzz.runner.triage import Triage
 
 # All the targets have had their share once in this time. Jobs learn from each other only between
 # rounds, and each begins by loading its corpus.
@@ -22,7 +23,7 @@ LONGEST_ROUND_SECONDS = 1200
 # A job that fails within this has spent its time on starting.
 SOON_SECONDS = 20
 # For a fuzzer that is still loading when the time is up.
-GRACE_SECONDS = 3
+GRACE_SECONDS = 30
 FAILURES = ("crash", "leak", "timeout", "oom")
 
 
@@ -45,6 +46,17 @@ class Campaign:
         """Gathers what the jobs of a run that was cut short had written."""
         for job in list(self._folder.jobs.iterdir()):
             self._harvest(job, BY_NAME[job.name.partition("-")[0]])
+
+    def try_users_file(self, triage: Triage, target: Target, file: Path) -> None:
+        """Runs it whole, which a job may not, and says if it is not run at all."""
+        data = file.read_bytes()
+        replay = triage.replay(target, data)
+        if replay.declined:
+            self._say(f"{file} is not run: {replay.declined}")
+        if replay.report:
+            self.corpora[target.name].note_failure(data, soon=False)
+            if record := self._findings.note(target, data, replay.report):
+                self._settle(record)
 
     def runs(self) -> Counter[str]:
         with self._lock:
@@ -78,7 +90,8 @@ class Campaign:
         start = time.monotonic()
         status = self._processes.run(
             [self._folder.program(target.program, job), *target.flags, *self._limits, f"-max_total_time={seconds}",
-             "-reload=0", "-print_funcs=0", "-print_final_stats=1", output, "seeds"],
+             f"-max_len={target.longest_input}", "-reload=0", "-print_funcs=0", "-print_final_stats=1",
+             output, "seeds"],
             job, job / "log", seconds=most_seconds)
         log = _log_of(job)
         with self._lock:

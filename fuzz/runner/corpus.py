@@ -29,6 +29,9 @@ class Corpus:
     def files(self) -> list[Path]:
         return [file for file in self._path.iterdir() if not file.is_dir()]
 
+    def users_files(self) -> list[Path]:
+        return [file for file in self.files() if not self._is_own(file)]
+
     def add(self, data: bytes) -> None:
         path = self._path / (digest(data) + self.target.suffix)
         if not path.exists():
@@ -42,7 +45,8 @@ class Corpus:
 
     def lend(self, seeds: Path) -> bool:
         """Fills a new folder with links for one job. True if they are to the whole corpus."""
-        files = self._sound_files()
+        files = [file for file in self._sound_files()
+                 if self._is_own(file) or file.stat().st_size <= self.target.longest_input]
         chosen = random.sample(files, min(len(files), self._most_seeds or len(files)))
         self._link(chosen, seeds)
         return len(chosen) == len(files)

@@ -32,6 +32,7 @@ class Record:
     shrunk: str | None = None
     reproduced: bool = True
     times: int = 1
+    build: str = ""  # Of the fuzzer, when it was settled.
 
     @property
     def key(self) -> str:
@@ -87,24 +88,26 @@ class Findings:
             self._replace(record, None)
             return None
         shrunk = original if shrunk is None else shrunk
-        report = self._triage.replay(target, shrunk)
+        report = self._triage.replay(target, shrunk).report
         if report is None and shrunk != original:
-            shrunk, report = original, self._triage.replay(target, original)
+            shrunk, report = original, self._triage.replay(target, original).report
         with self._lock:
             settled = replace(record, report=report or record.report, shrunk=shrunk.decode(BYTES),
-                              reproduced=report is not None)
+                              reproduced=report is not None, build=self._triage.build_of(target))
             self._replace(record, settled)
         return settled
 
     def recheck(self, record: Record) -> None:
-        """For a record of an earlier run. If the fault has gone, its files go to fixed/."""
+        """For a record of an earlier run. Its files go to fixed/ if there is reason to think the fault gone."""
         target = BY_NAME[record.target]
-        if record.shrunk is not None and (report := self._triage.replay(target, record.text)):
-            self._replace(record, replace(record, report=report, reproduced=True))
-        elif record.shrunk is None or self._triage.replay(target, record.original.encode(BYTES)):
+        if record.shrunk is None:
+            self.settle(record)
+        elif (replay := self._triage.replay(target, record.text)).report:
+            self._replace(record, replace(record, report=replay.report, reproduced=True))
+        elif self._triage.replay(target, record.original.encode(BYTES)).report:
             # Shrinking may have led from one fault to another, and only that one been fixed.
             self.settle(record)
-        else:
+        elif not replay.declined and (record.reproduced or record.build != self._triage.build_of(target)):
             with self._lock:
                 if self._group(record.finding) == [record]:
                     self._write(record.finding, self._folder.fixed)

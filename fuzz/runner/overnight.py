@@ -19,13 +19,12 @@ from fuzz.runner.findings import Findings
 from fuzz.runner.folder import Folder, Refusal
 from fuzz.runner.processes import Processes
 from fuzz.runner.targets import BY_NAME, TARGETS
-from fuzz.runner.triage import Triage
+from fuzz.runner.triage import MEMORY_LIMIT_MB, Triage
 
 # //fuzz, in the runfiles.
 PACKAGE = Path(__file__).absolute().parent.parent
 UNITS = {"h": 3600, "m": 60, "s": 1}
 MOST_JOBS = 1024
-MEMORY_LIMIT = "-rss_limit_mb=2048"
 
 
 def duration(text: str) -> float:
@@ -118,10 +117,10 @@ class Run:
             self._folder.install(arguments.programs / program)
         self._processes = Processes(self._folder.lock)
         timeout = f"-timeout={math.ceil(arguments.input_timeout)}"
-        limits = [timeout, MEMORY_LIMIT]
+        limits = [timeout, f"-rss_limit_mb={MEMORY_LIMIT_MB}"]
         workspace = os.environ.get("BUILD_WORKSPACE_DIRECTORY", ".")
-        self._findings = Findings(self._folder, Triage(self._folder, self._processes, limits),
-                                  f"{workspace}/bazelw", timeout)
+        self._triage = Triage(self._folder, self._processes, limits)
+        self._findings = Findings(self._folder, self._triage, f"{workspace}/bazelw", timeout)
         self._campaign = Campaign(self._folder, self._processes, self._findings, limits, self._targets,
                                   self._console.say)
 
@@ -135,6 +134,7 @@ class Run:
         with futures.ThreadPoolExecutor(self._jobs) as pool:
             try:
                 self._recheck(pool)
+                self._try_users_files(pool)
                 self._fuzz(pool)
             finally:
                 self._processes.stop()
@@ -148,6 +148,8 @@ class Run:
             size = len(self._campaign.corpora[target.name].files())
             self._console.say(f"{target.name:<10}{runs[target.name]:>14,}{size:>10,}")
         names = self._findings.names()
+        if not (names or runs.total() or self._interrupted):
+            raise Refusal("no input was run, so nothing was checked")
         self._console.say(f"\n{plural(len(names), 'finding')}:" if names else "\nNo findings.")
         for name in names:
             self._console.say("\n" + self._findings.summary(name).rstrip())
@@ -162,6 +164,11 @@ class Run:
         for name in sorted(set(before) - set(self._findings.names())):
             if (self._folder.fixed / f"{name}.txt").exists():
                 self._console.say(f"{name} no longer fails, and is now in {self._folder.fixed}")
+
+    def _try_users_files(self, pool: futures.Executor) -> None:
+        self._await([pool.submit(self._campaign.try_users_file, self._triage, target, file)
+                     for target in self._targets for file in self._campaign.corpora[target.name].users_files()],
+                    lambda: None)
 
     def _fuzz(self, pool: futures.Executor) -> None:
         if self._interrupted:

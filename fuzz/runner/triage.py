@@ -1,19 +1,28 @@
 """Runs one failing input again, and shrinks it."""
 
+import re
 import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
-from fuzz.runner.folder import Folder
+from fuzz.runner.folder import Folder, digest
 from fuzz.runner.processes import Processes
 from fuzz.runner.reports import report_in
 from fuzz.runner.targets import Target
 
 SHRINKING_SECONDS = 60
+MEMORY_LIMIT_MB = 2048
 # The exit status of `oracle --shrink` for an input that does not fail.
 HOLDS = 3
+
+
+@dataclass(frozen=True)
+class Replay:
+    report: str | None  # If it failed.
+    declined: str | None  # Why, if the fuzzer does not run such inputs.
 
 
 class Triage:
@@ -22,12 +31,16 @@ class Triage:
         self._processes = processes
         self._limits = limits
 
-    def replay(self, target: Target, data: bytes, *, stacks: bool = True) -> str | None:
-        """Gives the report, if it fails."""
+    def build_of(self, target: Target) -> str:
+        return digest(Path(self._folder.program(target.program, Path())).read_bytes())
+
+    def replay(self, target: Target, data: bytes, *, stacks: bool = True) -> Replay:
         with self._workplace(data) as work:
             status = self._processes.run([self._folder.program(target.program, work), *self._limits, "input"], work,
                                          work / "log", asan="malloc_context_size=30" if stacks else "symbolize=0")
-            return None if status == 0 else report_in((work / "log").read_text(errors="replace"))
+            log = (work / "log").read_text(errors="replace")
+        declined = re.search("^An input was not run: (.*)", log, re.MULTILINE)
+        return Replay(None if status == 0 else report_in(log), declined[1] if declined else None)
 
     def shrink(self, target: Target, data: bytes) -> bytes | None:
         """Gives None if it does not fail. The oracle's shrinker tells a hang from a slow run."""
@@ -35,13 +48,14 @@ class Triage:
             return self._shrink_text(target, data)
         with self._workplace(data) as work:
             status = self._processes.run([self._folder.program(target.program, work), "--shrink=input"], work,
-                                         work / "log", asan="symbolize=0", output=work / "shrunk")
+                                         work / "log", asan=f"symbolize=0:hard_rss_limit_mb={MEMORY_LIMIT_MB}",
+                                         output=work / "shrunk")
             if status == HOLDS:
                 return None
             return (work / "shrunk").read_bytes() if status == 0 else data
 
     def _shrink_text(self, target: Target, data: bytes) -> bytes | None:
-        if self.replay(target, data, stacks=False) is None:
+        if self.replay(target, data, stacks=False).report is None:
             return None
         deadline = time.monotonic() + SHRINKING_SECONDS
         for separator in (b"\n", b" ", b""):
@@ -50,7 +64,7 @@ class Triage:
             while run := run // 2:
                 for end in range(len(pieces), 0, -run):
                     rest = pieces[:max(end - run, 0)] + pieces[end:]
-                    if time.monotonic() < deadline and self.replay(target, separator.join(rest), stacks=False):
+                    if time.monotonic() < deadline and self.replay(target, separator.join(rest), stacks=False).report:
                         pieces = rest
             data = separator.join(pieces)
         return data
