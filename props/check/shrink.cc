@@ -91,7 +91,10 @@ class Shrinker {
         RemovePairs();
       }
     }
-    Try([](Scenario& s) { s.lenient = false; });
+    // Once the fault is fixed, racing lines may run in an order in which one makes no sense.
+    Try([](Scenario& s) {
+      s.lenient = std::ranges::count(s.ops, OpKind::kTogether, &Op::kind) > 0;
+    });
     Try(Rename);
     return std::move(best_);
   }

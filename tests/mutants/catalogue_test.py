@@ -53,6 +53,13 @@ class PatchTest(unittest.TestCase):
             self.assertEqual(self.read(text), {self.FILE: self.after.encode()})
         self.assertEqual((CHECKOUT / self.FILE).read_text(), self.before)
 
+    def test_a_patch_may_change_two_files(self) -> None:
+        other = "spec/roots.h"
+        lines = (CHECKOUT / other).read_text().splitlines(True)
+        second = "".join(difflib.unified_diff(lines, lines[1:], other, other))
+        self.assertEqual(self.read(self.diff(self.FILE, self.FILE) + second),
+                         {self.FILE: self.after.encode(), other: "".join(lines[1:]).encode()})
+
     def test_bad_patches_are_refused(self) -> None:
         git = self.diff("a/" + self.FILE, "b/" + self.FILE)
         for text, cause in (("", "does not apply"), (git.replace("-namespace", "-other"), "does not apply"),

@@ -65,9 +65,13 @@ def check(cases: int, flags: tuple[str, ...], seed_offset: int, tenure: Path, se
     summary = json.loads(done.stdout)
     if not (failure := summary["failure"]):
         return Trial(summary["seconds"])
+    if failure["failed_runs"] == 0 and failure["threads"] != "free":
+        raise BadInput(f"a case failed once, and never again when replayed:\n{failure['file']}: {failure['message']}")
+    replays = "" if failure["failed_runs"] == failure["runs"] else f", {failure['failed_runs']} of {failure['runs']}"
+    what = f"{failure['property']}, {failure['build']}, {failure['threads']}{replays}"
     control = ("replay", f"--build={failure['build']}", f"--slots={failure['slots']}", failure["file"])
-    return Trial(summary["seconds"], Catch(f"{failure['property']}, {failure['build']}, {failure['threads']}",
-                                           f"{failure['file']}: {failure['message']}", control, failure["operations"]))
+    report = f"{failure['file']}: {failure['message']}"
+    return Trial(summary["seconds"], Catch(what, report, control, failure["operations"]))
 
 
 def stress(seconds: int, tenure: Path, settings: Settings) -> Trial:

@@ -17,7 +17,7 @@ def read_patch(file: Path, checkout: Path) -> Edit:
     with tempfile.TemporaryDirectory() as folder:
         def git_apply(*flags: str) -> str:
             done = subprocess.run(
-                ["git", "apply", f"-p{strip}", "--recount", "--whitespace=nowarn", *flags],
+                ["git", "apply", f"-p{strip}", "--whitespace=nowarn", *flags],
                 input=text.rstrip("\n") + "\n", cwd=folder, capture_output=True, encoding="utf-8",
                 env=os.environ | {"GIT_DIR": os.devnull})
             if done.returncode != 0:

@@ -133,6 +133,59 @@ TEST_P(SchedulerTest, PassesAnExceptionOn) {
                std::range_error);
 }
 
+// Whether some schedule lets `first` and `second`, on two words that start at 0, both give true.
+using Litmus = std::function<bool(Atomic<int>&, Atomic<int>&)>;
+bool BothCanHold(Strategy strategy, Buffering buffering, const Litmus& first,
+                 const Litmus& second) {
+  for (uint64_t seed = 0; seed < 50 * kSeeds; ++seed) {
+    int held = 0;
+    RunScheduled({seed, {strategy, 16, buffering, 64}}, [&] {
+      Atomic<int> x;
+      Atomic<int> y;
+      Atomic<int> ended;
+      // A thread that ended would empty its buffer.
+      const auto run = [&](const Litmus& litmus) {
+        const bool holds = litmus(x, y);
+        held += holds ? 1 : 0;
+        for (ended.FetchAdd(1, kRelaxed); ended.Load(kRelaxed) != 2;) {
+        }
+      };
+      RunTogether({[&] { run(first); }, [&] { run(second); }});
+    });
+    if (held == 2) return true;
+  }
+  return false;
+}
+
+TEST_P(SchedulerTest, BuffersLetALoadPassAStore) {
+  const Litmus misses_other = [](Atomic<int>& mine, Atomic<int>& other) {
+    mine.Store(1, fast::kRelease);
+    return other.Load(fast::kAcquire) == 0;
+  };
+  const Litmus mirrored = [&](Atomic<int>& x, Atomic<int>& y) { return misses_other(y, x); };
+  EXPECT_FALSE(BothCanHold(GetParam(), Buffering::kNone, misses_other, mirrored));
+  EXPECT_TRUE(BothCanHold(GetParam(), Buffering::kTotalOrder, misses_other, mirrored));
+  EXPECT_TRUE(BothCanHold(GetParam(), Buffering::kPartialOrder, misses_other, mirrored));
+}
+
+TEST_P(SchedulerTest, OnlyARelaxedStoreUnderPartialOrderPassesAnother) {
+  const auto flag_can_come_first = [](Buffering buffering, std::memory_order order) {
+    return BothCanHold(
+        GetParam(), buffering,
+        [&](Atomic<int>& data, Atomic<int>& flag) {
+          data.Store(1, kRelaxed);
+          flag.Store(1, order);
+          return true;
+        },
+        [](Atomic<int>& data, Atomic<int>& flag) {
+          return flag.Load(fast::kAcquire) == 1 && data.Load(kRelaxed) == 0;
+        });
+  };
+  EXPECT_TRUE(flag_can_come_first(Buffering::kPartialOrder, kRelaxed));
+  EXPECT_FALSE(flag_can_come_first(Buffering::kPartialOrder, fast::kRelease));
+  EXPECT_FALSE(flag_can_come_first(Buffering::kTotalOrder, kRelaxed));
+}
+
 INSTANTIATE_TEST_SUITE_P(Each, SchedulerTest,
                          testing::Values(Strategy::kRandom, Strategy::kPriorities));
 
