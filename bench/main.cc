@@ -1,22 +1,12 @@
 // Runs one workload on Tenure, and prints one line of JSON.
 
 #include "bench/measure.h"
-#include "tenure/fast/g1/heap.h"
-
-namespace tenure::bench {
-namespace {
-
-Result<Report> MeasureChosenCollector(const Request& request) {
-  const CollectorChoice collector = request.options.collector;
-  if (collector != CollectorChoice::kUnspecified && collector != CollectorChoice::kG1) {
-    return Error{"the only collector is G1 (-XX:+UseG1GC)"};
-  }
-  return Measure<G1Heap<>>(request);
-}
-
-}  // namespace
-}  // namespace tenure::bench
+#include "tenure/fast/choose.h"
 
 int main(int argc, char** argv) {
-  return tenure::bench::Main(argc, argv, tenure::bench::MeasureChosenCollector);
+  using tenure::bench::Request;
+  return tenure::bench::Main(argc, argv, [](const Request& request) {
+    return tenure::WithChosenHeap(
+        request.options, [&]<class Heap>() { return tenure::bench::Measure<Heap>(request); });
+  });
 }

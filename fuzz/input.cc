@@ -144,7 +144,13 @@ bool UsesThreads(const Input& input) {
 const props::Target& TargetOf(const Input& input, std::span<const props::Target> targets) {
   const bool tags = props::Features::NeededBy(input.scenario).has(props::Feature::kImmediates);
   const char* slots = input.wide ? (tags ? "nan-boxed" : "wide") : (tags ? "tagged" : "narrow");
-  return *std::ranges::find(targets, slots, &props::Target::slots);
+  const CollectorChoice choice = input.options.collector;
+  const char* collector = choice == CollectorChoice::kParallel ? "parallel"
+                          : choice == CollectorChoice::kSerial ? "serial"
+                                                               : "g1";
+  return *std::ranges::find_if(targets, [&](const props::Target& target) {
+    return target.collector == collector && target.slots == slots;
+  });
 }
 
 }  // namespace tenure::fuzz

@@ -248,6 +248,12 @@ class Mutation {
     if (UsesThreads(input_) && !choices_.OneIn(4)) {
       input_.scenario.schedule_seed = choices_.Below(1 << 24);
       if (choices_.OneIn(4)) input_.scenario.schedule_style = ChooseScheduleStyle(choices_);
+    } else if (choices_.OneIn(3)) {
+      using enum CollectorChoice;
+      Options options = input_.options;
+      options.collector =
+          choices_.Among<CollectorChoice>({kUnspecified, kUnspecified, kParallel, kSerial});
+      SetOptions(input_, options);
     } else {
       input_.wide = !input_.wide;
     }

@@ -34,7 +34,7 @@ void Misbehave(std::string_view fault, const props::View& view) {
 
 std::vector<props::Target> FuzzedTargets() {
   const char* fault = std::getenv("TENURE_PLANTED_FAULT");
-  std::vector<props::Target> targets = props::CheckedG1Targets();
+  std::vector<props::Target> targets = props::CheckedTargets();
   if (fault == nullptr) return targets;
   for (props::Target& target : targets) {
     target.create = [fault, create = target.create](props::Setup setup) {

@@ -50,7 +50,7 @@ struct Options {
 
   friend bool operator==(const Options&, const Options&) = default;
 
-  // For programs that choose their heap type from flags. A heap itself ignores it.
+  // For programs that choose their heap type from flags. Of the heaps, only Parallel reads it.
   CollectorChoice collector = CollectorChoice::kUnspecified;  // -XX:+UseG1GC and so on
 
   // Sizes. Once resolved, the heap sizes are multiples of the region size, in order.

@@ -5,56 +5,22 @@
 #define TENURE_FAST_G1_HEAP_H_
 
 #include <memory>
-#include <utility>
 
-#include "tenure/fast/g1/heap_core.h"
-#include "tenure/fast/g1/mutator.h"
-#include "tenure/spec/collector.h"
+#include "tenure/fast/heap/heap.h"
 
 namespace tenure {
 namespace fast::inline TENURE_BUILD {
 
-template <class SlotsType>
-class G1Heap : public HeapCore {
- public:
-  using Slots = SlotsType;
-  using Value = tenure::Value<Slots>;
-  using Mutator = G1Mutator<Slots>;
-
-  static Result<std::unique_ptr<G1Heap>> Create(const Options& options) {
-    std::unique_ptr<G1Heap> heap(new G1Heap());
-    if (std::optional<Error> error = heap->Open(options, Slots::kFormat)) return *std::move(error);
-    return heap;
-  }
-
-  RootSourceId AddRootSource(RootSource<Slots> source) {
-    return AddRootReporter([source = std::move(source)](RootSink& sink) {
-      Visitor visitor(sink);
-      source(visitor);
-    });
-  }
-
- private:
-  class Visitor final : public RootVisitor<Slots> {
-   public:
-    explicit Visitor(RootSink& sink) : sink_(sink) {}
-    void Visit(Value& root) override { sink_.Add(&root); }
-    void VisitPinned(Value value) override { sink_.AddPinned(value.word()); }
-
-   private:
-    RootSink& sink_;
-  };
-
-  G1Heap() = default;
+struct G1 {
+  static constexpr bool kMarksConcurrently = true;
+  static Result<std::unique_ptr<Plan>> CreatePlan(const Options& options, SlotFormat format);
 };
 
 }  // namespace fast::inline TENURE_BUILD
 
-// As a template's argument, an alias goes by its own name. If the two builds shared that, the
-// linker would merge their instantiations.
 inline namespace TENURE_BUILD {
 template <class Slots = Narrow<>>
-using G1Heap = fast::G1Heap<Slots>;
+using G1Heap = fast::BasicHeap<Slots, fast::G1>;
 }  // namespace TENURE_BUILD
 
 static_assert(Collector<G1Heap<>>);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "tenure/fast/g1/pause.h"
+#include "tenure/fast/plan/pause.h"
 
 namespace tenure::fast::inline TENURE_BUILD {
 namespace {
@@ -30,20 +30,20 @@ std::optional<Error> MarkingCycle::StartThread() {
 
 void MarkingCycle::Start() {
   Space& space = parts_.space;
-  parts_.candidates.Clear();
+  g1_.candidates.Clear();
   for (Region& region : space.regions()) {
     if (region.IsTenured()) region.top_at_mark_start = region.top;
     if (region.IsYoung()) parts_.marker.AddRootRegion(region);
   }
   const Occupancy heap = parts_.occupancy();
-  parts_.marker.Start(parts_.roots.Gather().cells(), parts_.policy.WantsSoftCleared(heap));
+  parts_.marker.Start(parts_.roots.Gather().cells(), g1_.policy.WantsSoftCleared(heap));
   parts_.world.SetMarking(true);
   Enter(CyclePhase::kStarted);
 
   // The last cycle is the best guess at this one's work.
   expected_units_ = spent_units_ != 0 ? spent_units_ : heap.used() * space.region_bytes() / 64;
   spent_units_ = 0;
-  runway_bytes_ = parts_.policy.MarkingRunwayBytes(heap);
+  runway_bytes_ = g1_.policy.MarkingRunwayBytes(heap);
 }
 
 void MarkingCycle::Announce() {
@@ -67,7 +67,7 @@ void MarkingCycle::Abort() {
   for (MutatorState* mutator : parts_.world.mutators()) mutator->satb_buffer.clear();
   parts_.world.SetMarking(false);
   parts_.marker.Reset();
-  parts_.rebuilder.Abort();
+  g1_.rebuilder.Abort();
   EndLogged(Edge::kAbort);
   Report(ConcurrentPhase::kCycle, Edge::kAbort);
   parts_.space.events().Add(Event::kCycleAborted);
@@ -78,10 +78,10 @@ void MarkingCycle::Abort() {
 void MarkingCycle::Step(MutatorState* self, Budget& budget) {
   // A mutator that waits for the cycle has the pause's workers, which are idle while it is in the
   // heap.
-  Gang& gang = self != nullptr ? parts_.pause_gang : parts_.concurrent_gang;
+  Gang& gang = self != nullptr ? parts_.pause_gang : g1_.concurrent_gang;
   const uint32_t workers =
       budget.limited() ? 1 : gang.WorkersFor(parts_.space.pools().Get(Pool::kOld));
-  switch (parts_.phase()) {
+  switch (g1_.phase()) {
     case CyclePhase::kStarted:
       BeginLogged(ConcurrentPhase::kScanRootRegions, Event::kRootRegionScan);
       Enter(CyclePhase::kScanningRootRegions);
@@ -104,7 +104,7 @@ void MarkingCycle::Step(MutatorState* self, Budget& budget) {
       Enter(CyclePhase::kRebuilding);
       break;
     case CyclePhase::kRebuilding:
-      if (!parts_.rebuilder.Run(gang, workers, budget)) break;
+      if (!g1_.rebuilder.Run(gang, workers, budget)) break;
       EndLogged();
       Enter(CyclePhase::kRebuilt);
       break;
@@ -112,7 +112,7 @@ void MarkingCycle::Step(MutatorState* self, Budget& budget) {
       parts_.TryWithWorldStopped(self, [&] { Cleanup(); });
       break;
     case CyclePhase::kClearingBitmap:
-      if (!parts_.rebuilder.Run(gang, workers, budget)) break;
+      if (!g1_.rebuilder.Run(gang, workers, budget)) break;
       EndLogged();
       Report(ConcurrentPhase::kCycle, Edge::kEnd);
       Enter(CyclePhase::kIdle);
@@ -125,7 +125,7 @@ void MarkingCycle::Step(MutatorState* self, Budget& budget) {
 }
 
 void MarkingCycle::Remark() {
-  Pause pause(parts_, id_, Cause::kMarkingCycle);
+  Pause pause(plan_, id_, Cause::kMarkingCycle);
   pause.Phase("Finalize Marking", [&] {
     uint64_t entries = 0;
     for (MutatorState* mutator : parts_.world.mutators()) parts_.satb.Flush(mutator->satb_buffer);
@@ -141,11 +141,11 @@ void MarkingCycle::Remark() {
   pause.Phase("Reclaim Empty Regions", [&] {
     ReclaimEmptyRegions();
     parts_.marker.Reset();
-    parts_.space.Resize(parts_.policy.SizeForLiveData(parts_.occupancy()));
+    parts_.space.Resize(g1_.policy.SizeForLiveData(parts_.occupancy()));
   });
   pause.Phase("Select For Rebuild", [&] {
-    parts_.candidates.ChooseMarked(parts_.occupancy());
-    parts_.rebuilder.StartRebuild(/*scan=*/!parts_.candidates.empty());
+    g1_.candidates.ChooseMarked(parts_.occupancy());
+    g1_.rebuilder.StartRebuild(/*scan=*/!g1_.candidates.empty());
   });
   Enter(CyclePhase::kRemarked);
   pause.End(PauseKind::kRemark);
@@ -169,14 +169,14 @@ void MarkingCycle::ReclaimEmptyRegions() {
     if (region.IsFree()) space.events().Add(Event::kEmptyRegionFreed);
     live_bytes += region.used() - region.dead_bytes;
   }
-  parts_.policy.RecordLiveBytes(live_bytes);
+  g1_.policy.RecordLiveBytes(live_bytes);
 }
 
 void MarkingCycle::Cleanup() {
-  Pause pause(parts_, id_, Cause::kMarkingCycle);
-  parts_.candidates.SortByEfficiency();
-  parts_.policy.RecordCycle(parts_.space.clock().Now() - start_);
-  parts_.rebuilder.StartClearing();
+  Pause pause(plan_, id_, Cause::kMarkingCycle);
+  g1_.candidates.SortByEfficiency();
+  g1_.policy.RecordCycle(parts_.space.clock().Now() - start_);
+  g1_.rebuilder.StartClearing();
   Enter(CyclePhase::kClearingBitmap);
   pause.End(PauseKind::kCleanup);
   BeginLogged(ConcurrentPhase::kClearBitmap, Event::kClearBitmap);
@@ -185,7 +185,7 @@ void MarkingCycle::Cleanup() {
 // Stops early if the cycle ends.
 void MarkingCycle::RunUntil(MutatorState& self, CyclePhase target) {
   const uint64_t id = id_;
-  while (id_ == id && parts_.phase() < target) {
+  while (id_ == id && g1_.phase() < target) {
     Budget budget(Budget::kUnlimited, parts_.world);
     Step(&self, budget);
     if (budget.Exhausted()) parts_.world.Yield(&self);
@@ -196,10 +196,10 @@ void MarkingCycle::RunTo(MutatorState& self, CyclePoint point, const std::functi
   const ConcurrentTask::Turn turn(task_, self);
   const CyclePhase target = PhaseAt(point);
   do {
-    if (running() && parts_.phase() > target) RunUntil(self, CyclePhase::kIdle);
+    if (running() && g1_.phase() > target) RunUntil(self, CyclePhase::kIdle);
     while (!running()) start();
     RunUntil(self, target);
-  } while (target != CyclePhase::kIdle && parts_.phase() != target);
+  } while (target != CyclePhase::kIdle && g1_.phase() != target);
   task_.SetHeld(target != CyclePhase::kIdle);
 }
 
@@ -210,7 +210,7 @@ void MarkingCycle::Finish(MutatorState& self) {
 
 void MarkingCycle::StepWithin(MutatorState& self, uint64_t units, bool may_pause) {
   const auto before_pause = [&] {
-    return parts_.phase() == CyclePhase::kTraced || parts_.phase() == CyclePhase::kRebuilt;
+    return g1_.phase() == CyclePhase::kTraced || g1_.phase() == CyclePhase::kRebuilt;
   };
   while (units > 0 && running() && (may_pause || !before_pause())) {
     Budget budget(units, parts_.world);

@@ -19,7 +19,8 @@
 #include <cstdint>
 #include <optional>
 
-#include "tenure/fast/g1/parts.h"
+#include "tenure/fast/g1/state.h"
+#include "tenure/fast/plan/plan.h"
 #include "tenure/fast/threads/concurrent_task.h"
 #include "tenure/spec/collector.h"
 
@@ -27,10 +28,11 @@ namespace tenure::fast::inline TENURE_BUILD {
 
 class MarkingCycle {
  public:
-  explicit MarkingCycle(Parts& parts) : parts_(parts), task_(parts.world) {}
+  MarkingCycle(Plan& plan, G1State& g1)
+      : plan_(plan), parts_(plan.parts()), g1_(g1), task_(parts_.world) {}
 
   std::optional<Error> StartThread();
-  bool running() const { return parts_.phase() != CyclePhase::kIdle; }
+  bool running() const { return g1_.phase() != CyclePhase::kIdle; }
 
   bool held() const { return task_.held(); }
 
@@ -58,12 +60,14 @@ class MarkingCycle {
   void ReclaimEmptyRegions();
   void Cleanup();
 
-  void Enter(CyclePhase phase) { parts_.cycle_phase.Store(phase, kRelaxed); }
+  void Enter(CyclePhase phase) { g1_.cycle_phase.Store(phase, kRelaxed); }
   void Report(ConcurrentPhase phase, ConcurrentRecord::Edge edge);
   void BeginLogged(ConcurrentPhase phase, Event event);
   void EndLogged(ConcurrentRecord::Edge edge = ConcurrentRecord::Edge::kEnd);
 
+  Plan& plan_;
   Parts& parts_;
+  G1State& g1_;
   uint64_t id_ = 0;
   Duration start_ = {};
   std::optional<ConcurrentPhase> logged_phase_;

@@ -1,9 +1,8 @@
 #include "tenure/fast/g1/policy.h"
 
 #include <algorithm>
-#include <cmath>
-#include <ranges>
 
+#include "tenure/fast/policy/quantities.h"
 #include "tenure/spec/arithmetic.h"
 
 namespace tenure::fast::inline TENURE_BUILD {
@@ -12,56 +11,16 @@ namespace {
 constexpr uint64_t kFirstEdenPercent = 5;
 constexpr uint64_t kMixedRegionsPercent = 10;
 constexpr uint64_t kShortOfSpacePercent = 30;
-constexpr uint64_t kClearSoftPercent = 75;
-// Survivors of which this share survives again are not worth copying twice.
-constexpr double kLongLived = 0.7;
-constexpr double kSafetyFactor = 1.2;
 // When space is short, a mixed pause reclaims this many times what it may promote.
 constexpr double kKeepUpFactor = 1.5;
-// Beyond what the bytes need, since survivors and promotions do not share a region.
-constexpr uint64_t kPartlyFilledRegions = 1;
-
-uint64_t Percent(uint64_t whole, uint64_t percent) { return whole * percent / 100; }
-uint64_t Excess(uint64_t a, uint64_t b) { return a - std::min(a, b); }
-double Real(uint64_t count) { return static_cast<double>(count); }
-double Real(Duration time) { return static_cast<double>(time.count()); }
-
-// The largest count up to `most` for which `fits` holds, as it does for all smaller ones; or 0.
-template <class Fits>
-uint64_t Largest(uint64_t most, Fits fits) {
-  uint64_t least = 0;
-  while (least < most) {
-    const uint64_t middle = (least + most + 1) / 2;
-    if (fits(middle)) {
-      least = middle;
-    } else {
-      most = middle - 1;
-    }
-  }
-  return least;
-}
 
 }  // namespace
 
-Policy::Policy(const Options& options)
-    : options_(options), tenuring_threshold_(options.max_tenuring_threshold) {}
-
-uint64_t Policy::RegionsFor(double bytes) const {
-  return static_cast<uint64_t>(std::ceil(bytes / Real(options_.region_bytes)));
-}
-
 void Policy::RecordEvacuation(const Evacuation& pause) {
-  const PauseSample& sample = pause.sample;
-  const Duration mutator_time = pause.end - sample.total_time - last_pause_end_;
-  last_pause_end_ = pause.end;
-  ChooseTenuringThreshold(pause);
-  // A pause that was asked for says little about those that allocation will bring.
+  RecordYoung(pause);
   if (!pause.for_allocation) return;
-
-  predictor_.Record(sample);
+  const PauseSample& sample = pause.sample;
   last_eden_ = std::max(eden_target_, RegionsFor(Real(sample.eden_bytes)));
-  mutator_time_.Add(Real(mutator_time));
-  pause_time_.Add(Real(sample.total_time));
   allocated_bytes_.Add(Real(sample.eden_bytes));
   const uint64_t humongous_kept = Excess(pause.humongous_allocated, pause.humongous_reclaimed);
   tenured_bytes_.Add(Real(pause.promoted_bytes + pause.kept_garbage_bytes + Bytes(humongous_kept)));
@@ -73,40 +32,6 @@ void Policy::RecordEvacuation(const Evacuation& pause) {
   if (pause.refined_cards != 0) {
     refinement_yield_.Add(Real(pause.refined_clean_cards) / Real(pause.refined_cards));
   }
-}
-
-// While survivors keep surviving, only a few stay young: enough to notice when that changes.
-uint64_t Policy::survivor_limit() const {
-  const uint64_t ratio = options_.survivor_ratio * (predictor_.SurvivorsLive(kLongLived) ? 8 : 1);
-  return (eden_target_ + ratio - 1) / ratio;
-}
-
-// The first age at which the survivors fill their share of the survivor space.
-void Policy::ChooseTenuringThreshold(const Evacuation& pause) {
-  const uint64_t wanted = Percent(Bytes(survivor_limit()), options_.target_survivor_percent);
-  uint64_t total = 0;
-  for (tenuring_threshold_ = 0; tenuring_threshold_ < options_.max_tenuring_threshold;) {
-    total += pause.survivor_bytes_by_age[tenuring_threshold_++];
-    if (total > wanted) break;
-  }
-}
-
-double Policy::YoungTime(uint64_t eden_regions, const Occupancy& heap,
-                         double surviving_bytes) const {
-  const double cards = std::min(predictor_.DirtyCards(Bytes(eden_regions)),
-                                Real(CardIndexOf(Bytes(heap.old + heap.humongous))));
-  return predictor_.FixedTime() +
-         predictor_.RegionsTime(eden_regions + heap.survivor, surviving_bytes, cards);
-}
-
-double Policy::PredictYoungTime(uint64_t eden_regions, const Occupancy& heap) const {
-  return YoungTime(eden_regions, heap,
-                   predictor_.SurvivingBytes(Bytes(eden_regions), Bytes(heap.survivor)));
-}
-
-double Policy::LongestYoungTime(uint64_t eden_regions, const Occupancy& heap) const {
-  return YoungTime(eden_regions, heap,
-                   predictor_.MostSurvivingBytes(Bytes(eden_regions), Bytes(heap.survivor)));
 }
 
 double Policy::Garbage(const GroupCost& group) const {
@@ -121,22 +46,11 @@ double Policy::GroupTime(const GroupCost& group) const {
   return predictor_.RegionsTime(group.regions, Real(group.live_bytes), Real(group.cards));
 }
 
-double Policy::YoungBytesToCopy(uint64_t eden_regions, const Occupancy& heap) const {
-  const double surviving = predictor_.SurvivingBytes(Bytes(eden_regions), Bytes(heap.survivor));
-  return std::min(kSafetyFactor * surviving, Real(Bytes(eden_regions + heap.survivor)));
-}
-
-uint64_t Policy::SpaceToCopy(uint64_t eden_regions, const Occupancy& heap,
-                             const GroupCost& group) const {
-  return kPartlyFilledRegions +
-         RegionsFor(YoungBytesToCopy(eden_regions, heap) + Real(group.live_bytes));
-}
-
 uint64_t Policy::EdenTarget(const Occupancy& heap, const GroupCost& mixed) const {
   const auto pause_time = [&](uint64_t eden) {
     return PredictYoungTime(eden, heap) + GroupTime(mixed);
   };
-  const uint64_t most = Excess(Percent(heap.committed, options_.max_young_percent), heap.survivor);
+  const uint64_t most = MostEden(heap);
   // It grows by steps, since a prediction is good only near what has been seen.
   const uint64_t step =
       last_eden_ == 0 ? Percent(heap.committed, kFirstEdenPercent) : 2 * last_eden_;
@@ -159,15 +73,10 @@ uint64_t Policy::EdenTarget(const Occupancy& heap, const GroupCost& mixed) const
   }
   eden = std::max(eden, Excess(Percent(heap.committed, options_.min_young_percent), heap.survivor));
 
-  const uint64_t others = heap.used() - heap.eden;
-  const uint64_t available = heap.max - others;
+  const uint64_t available = heap.max - heap.used() + heap.eden;
   const uint64_t reserve =
       std::min(Percent(heap.committed, options_.reserve_percent), available / 2);
-  eden = std::min({eden, most, heap.committed - others});
-  return std::max<uint64_t>(1, Largest(eden, [&](uint64_t n) {
-                              return n + std::max(reserve, SpaceToCopy(n, heap, mixed)) <=
-                                     available;
-                            }));
+  return EdenThatFits(eden, heap, reserve, mixed.live_bytes);
 }
 
 // Refines when the cards would take more than their share of a pause, unless sweeps have shown
@@ -191,9 +100,8 @@ Policy::Allowance Policy::Allow(const Occupancy& heap, std::span<const GroupCost
   const GroupCost mixed =
       Select(groups, heap, planned_time() / 2, Real(Bytes(available)) / 2, 0).cost;
   eden_target_ = EdenTarget(heap, mixed);
-  // A pause reclaims dead humongous objects, so it comes before the heap grows much for them, and
-  // before those that outlive it would call for marking.
-  uint64_t humongous = std::max(heap.committed - heap.used(), heap.committed / 4);
+  uint64_t humongous = MostHumongous(heap);
+  // A pause also comes before the humongous objects that outlive it would call for marking.
   if (may_start_marking) {
     const uint64_t headroom = Excess(MarkingThresholdBytes(heap), Bytes(heap.old + heap.humongous));
     const double survival = std::clamp(humongous_survival_.high(), 0.01, 1.0);
@@ -201,7 +109,7 @@ Policy::Allowance Policy::Allow(const Occupancy& heap, std::span<const GroupCost
   }
   return {.eden = eden_target_,
           .humongous = humongous,
-          .spare = SpaceToCopy(eden_target_, heap, mixed),
+          .spare = SpaceToCopy(eden_target_, heap, mixed.live_bytes),
           .refine_every = RefinementInterval(heap),
           .running_out = available < Percent(heap.committed, options_.reserve_percent) &&
                          available < RegionsFor(4 * tenured_bytes_.mean())};
@@ -231,10 +139,6 @@ uint64_t Policy::MarkingRunwayBytes(const Occupancy& heap) const {
 
 bool Policy::WantsMarking(const Occupancy& heap, uint64_t pending_bytes) const {
   return Bytes(heap.old + heap.humongous) + pending_bytes > MarkingThresholdBytes(heap);
-}
-
-bool Policy::WantsSoftCleared(const Occupancy& heap) const {
-  return live_bytes_ > Percent(Bytes(heap.max), kClearSoftPercent);
 }
 
 // A region so popular that its cards alone would take much of a pause waits until space is short.
@@ -304,28 +208,6 @@ uint64_t Policy::GroupsToCollect(std::span<const GroupCost> groups, const Occupa
   return Select(groups, heap, planned_time() - PredictYoungTime(heap.eden, heap), room,
                 IsShortOfSpace(heap) ? kKeepUpFactor * (young_bytes + kept_garbage_.mean()) : 0)
       .count;
-}
-
-// Grows when pauses take more of the time than GCTimeRatio allows; a heap that is far below its
-// limit is allowed less.
-uint64_t Policy::GrownSize(const Occupancy& heap) const {
-  const double allowed = std::max(0.01, std::min(1.0, 2 * Real(heap.committed) / Real(heap.max)) /
-                                            Real(1 + options_.gc_time_ratio));
-  if (pause_time_.mean() <= allowed * (pause_time_.mean() + mutator_time_.mean())) {
-    return heap.committed;
-  }
-  return std::min(heap.max, heap.committed + 1 + heap.committed / 4);
-}
-
-uint64_t Policy::SizeForLiveData(const Occupancy& heap) const {
-  const auto with_free = [&](uint64_t percent) {
-    const uint64_t tenured = heap.used() - heap.eden;
-    return percent >= 100 ? heap.max
-                          : std::min(heap.max, (tenured * 100 + 99 - percent) / (100 - percent));
-  };
-  const uint64_t size = std::clamp(heap.committed, with_free(options_.min_heap_free_percent),
-                                   with_free(options_.max_heap_free_percent));
-  return std::max(size, options_.min_heap_bytes / options_.region_bytes);
 }
 
 }  // namespace tenure::fast::inline TENURE_BUILD

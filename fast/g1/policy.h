@@ -1,32 +1,16 @@
-// G1's decisions: how large eden may grow, when objects are tenured, when marking starts, which old
-// regions are worth collecting, and how large the heap is. It sees only numbers and is told the
-// time, so it is tested without a heap.
+// G1's decisions: how large eden may grow, when marking starts, and which old regions are worth
+// collecting.
 
 #ifndef TENURE_FAST_G1_POLICY_H_
 #define TENURE_FAST_G1_POLICY_H_
 
-#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
 
-#include "tenure/fast/g1/predictor.h"
-#include "tenure/spec/header.h"
-#include "tenure/spec/options.h"
+#include "tenure/fast/policy/generations.h"
 
 namespace tenure::fast::inline TENURE_BUILD {
-
-// In regions.
-struct Occupancy {
-  uint64_t used() const { return eden + survivor + old + humongous; }
-
-  uint64_t max = 0;
-  uint64_t committed = 0;
-  uint64_t eden = 0;
-  uint64_t survivor = 0;
-  uint64_t old = 0;
-  uint64_t humongous = 0;
-};
 
 // Old regions that are collected together.
 struct GroupCost {
@@ -39,7 +23,7 @@ struct GroupCost {
   uint64_t cards = 0;
 };
 
-class Policy {
+class Policy : public GenerationPolicy {
  public:
   // What the mutators may do before the next evacuation pause. In regions.
   struct Allowance {
@@ -51,44 +35,22 @@ class Policy {
     bool running_out = false;
   };
 
-  struct Evacuation {
-    PauseSample sample;
-    Duration end = {};
-    bool for_allocation = true;
-    // In the survivor regions now, by the age that they had before.
-    std::array<uint64_t, header::Age::kMax + 1> survivor_bytes_by_age = {};
-    uint64_t promoted_bytes = 0;
-    uint64_t kept_garbage_bytes = 0;   // In young regions that became old where they lay.
-    uint64_t humongous_allocated = 0;  // Regions, since the last such pause.
-    uint64_t humongous_reclaimed = 0;
-    uint64_t refined_cards = 0;
-    uint64_t refined_clean_cards = 0;
-  };
-
-  // `options` are resolved, and outlive the policy.
-  explicit Policy(const Options& options);
+  explicit Policy(const Options& options) : GenerationPolicy(options) {}
 
   void RecordEvacuation(const Evacuation& pause);
   void RecordCycle(Duration marking_time) {
     marking_time_.Add(static_cast<double>(marking_time.count()));
   }
-  void RecordLiveBytes(uint64_t bytes) { live_bytes_ = bytes; }
 
   // `groups` are the candidates that the next pause may take. Unless `may_start_marking`, there is
   // no point in a pause just to start a cycle.
   Allowance Allow(const Occupancy& heap, std::span<const GroupCost> groups, bool may_start_marking);
-  uint64_t tenuring_threshold() const { return tenuring_threshold_; }
-  uint64_t survivor_limit() const;
-  // If the program has suddenly kept as much of what it allocates as it ever did lately.
-  double LongestYoungTime(uint64_t eden_regions, const Occupancy& heap) const;
 
   uint64_t MarkingThresholdBytes(const Occupancy& heap) const;
   // The allocation over which mutators that do the marking themselves spread a cycle.
   uint64_t MarkingRunwayBytes(const Occupancy& heap) const;
   // `pending_bytes` are about to be allocated in old.
   bool WantsMarking(const Occupancy& heap, uint64_t pending_bytes) const;
-  // Soft references go when the heap is so full that it would soon need full collections.
-  bool WantsSoftCleared(const Occupancy& heap) const;
 
   bool IsWorthCollecting(const GroupCost& region, const Occupancy& heap) const;
   // Given such regions, emptiest first, the sizes of the groups to make of the first ones. Unless
@@ -100,10 +62,6 @@ class Policy {
   // How many of `groups`, from the front, a mixed pause takes: at least one.
   uint64_t GroupsToCollect(std::span<const GroupCost> groups, const Occupancy& heap) const;
 
-  // How many regions to have committed: after an evacuation, and once what is live is known.
-  uint64_t GrownSize(const Occupancy& heap) const;
-  uint64_t SizeForLiveData(const Occupancy& heap) const;
-
  private:
   struct Selection {
     uint64_t count = 0;
@@ -113,32 +71,15 @@ class Policy {
   double goal() const { return static_cast<double>(options_.max_pause_ms) * 1e6; }
   // Pauses vary, so one that is planned to take the whole goal misses it half the time.
   double planned_time() const { return 0.6 * goal(); }
-  uint64_t Bytes(uint64_t regions) const { return regions * options_.region_bytes; }
-  uint64_t RegionsFor(double bytes) const;
   double Garbage(const GroupCost& group) const;
   bool IsShortOfSpace(const Occupancy& heap) const;
-  double YoungTime(uint64_t eden_regions, const Occupancy& heap, double surviving_bytes) const;
-  double PredictYoungTime(uint64_t eden_regions, const Occupancy& heap) const;
   double GroupTime(const GroupCost& group) const;
-  double YoungBytesToCopy(uint64_t eden_regions, const Occupancy& heap) const;
-  uint64_t SpaceToCopy(uint64_t eden_regions, const Occupancy& heap, const GroupCost& group) const;
   uint64_t EdenTarget(const Occupancy& heap, const GroupCost& mixed) const;
   Selection Select(std::span<const GroupCost> groups, const Occupancy& heap, double time_limit,
                    double live_bytes_limit, double least_garbage) const;
   uint64_t RefinementInterval(const Occupancy& heap) const;
-  void ChooseTenuringThreshold(const Evacuation& pause);
 
-  const Options& options_;
-  Predictor predictor_;
-  uint64_t eden_target_ = 0;
   uint64_t last_eden_ = 0;
-  uint64_t tenuring_threshold_;
-  uint64_t live_bytes_ = 0;
-
-  Duration last_pause_end_ = {};
-  // Rates are totals over totals, so that a short interval counts for little.
-  DecayingAverage mutator_time_{0};
-  DecayingAverage pause_time_{0};
   DecayingAverage allocated_bytes_{0};
   DecayingAverage tenured_bytes_{0};
   DecayingAverage kept_garbage_{0};

@@ -73,11 +73,11 @@ class Output {
 
 class UnifiedLog final : public Log {
  public:
-  UnifiedLog(Options options, std::vector<Output> outputs)
-      : options_(std::move(options)), outputs_(std::move(outputs)) {}
+  UnifiedLog(Options options, CollectorChoice collector, std::vector<Output> outputs)
+      : options_(std::move(options)), collector_(collector), outputs_(std::move(outputs)) {}
 
   void WriteOpening(SlotFormat format) {
-    Line(kGc, "Using G1");
+    Line(kGc, "Using %s", is_g1() ? "G1" : is_serial() ? "Serial" : "Parallel");
     Line(kInit, "CardTable entry size: %d", kCardBytes);
     Line(kInit, "Large Page Support: %s",
          options_.huge_pages ? "Enabled (Transparent)" : "Disabled");
@@ -88,7 +88,7 @@ class UnifiedLog final : public Log {
     Line(kInit, "Heap Max Capacity: %s", Size(options_.max_heap_bytes));
     Line(kInit, "Pre-touch: %s", Enabled(options_.pre_touch));
     Line(kInit, "Parallel Workers: %d", options_.parallel_threads);
-    Line(kInit, "Concurrent Workers: %d", options_.concurrent_threads);
+    if (is_g1()) Line(kInit, "Concurrent Workers: %d", options_.concurrent_threads);
     Flush();
   }
 
@@ -99,7 +99,56 @@ class UnifiedLog final : public Log {
   }
 
  private:
-  void Describe(const PauseRecord& pause) {
+  bool is_g1() const { return collector_ == CollectorChoice::kG1; }
+  bool is_serial() const { return collector_ == CollectorChoice::kSerial; }
+
+  void Describe(const PauseRecord& pause) { is_g1() ? DescribeG1(pause) : DescribeParallel(pause); }
+
+  void DescribeParallel(const PauseRecord& pause) {
+    const Notification& summary = pause.summary;
+    const bool full = summary.kind == PauseKind::kFull;
+    const std::string title =
+        absl::StrFormat("Pause %s (%s)", full ? "Full" : "Young",
+                        summary.cause == Cause::kRequested ? "System.gc()" : "Allocation Failure");
+    At(summary.id, summary.start);
+    Line(kStart, "%s", title);
+    if (full) DescribeFullPhases(pause);
+    At(summary.id, summary.start + summary.duration);
+    if (!full) {
+      for (const PhaseTime& phase : pause.phases) TimedLine(kSubphase, phase.name, phase.time);
+    }
+    DescribeGenerations(pause);
+    Conclude(title, pause);
+  }
+
+  // The generations have no bounds of their own, so young's capacity is the size planned for it.
+  void DescribeGenerations(const PauseRecord& pause) {
+    const Notification& summary = pause.summary;
+    const auto change = [&](std::initializer_list<Pool> pools, uint64_t regions_before,
+                            uint64_t regions_after) {
+      const auto state = [&](const Usage& usage, uint64_t regions) {
+        uint64_t used = 0;
+        for (const Pool pool : pools) used += usage.pools[pool];
+        return absl::StrFormat("%dK(%dK)", used / kKB, regions * options_.region_bytes / kKB);
+      };
+      return state(summary.before, regions_before) + "->" + state(summary.after, regions_after);
+    };
+    const RegionCounts& before = pause.regions_before;
+    const uint64_t young_before = before.eden + before.survivor;
+    const uint64_t young_after = pause.eden_target_regions + pause.regions_after.survivor;
+    const auto rest = [&](const Usage& usage, uint64_t young) {
+      return std::max(usage.committed / options_.region_bytes, young) - young;
+    };
+    Line(kHeap, "%s: %s Eden: %s From: %s", is_serial() ? "DefNew" : "PSYoungGen",
+         change({Pool::kEden, Pool::kSurvivor}, young_before, young_after),
+         change({Pool::kEden}, before.eden, pause.eden_target_regions),
+         change({Pool::kSurvivor}, before.survivor, pause.regions_after.survivor));
+    Line(
+        kHeap, "%s: %s", is_serial() ? "Tenured" : "ParOldGen",
+        change({Pool::kOld}, rest(summary.before, young_before), rest(summary.after, young_after)));
+  }
+
+  void DescribeG1(const PauseRecord& pause) {
     const Notification& summary = pause.summary;
     const CollectorKind collector = CollectorOf(summary.kind);
     std::string title = "Pause " + std::string(NameOf(summary.kind));
@@ -118,6 +167,11 @@ class UnifiedLog final : public Log {
     } else {
       DescribeRegions(pause);
     }
+    Conclude(title, pause);
+  }
+
+  void Conclude(const std::string& title, const PauseRecord& pause) {
+    const Notification& summary = pause.summary;
     Line(kGc, "%s %s->%s(%s) %.3fms", title, Size(summary.before.used()),
          Size(summary.after.used()), Size(summary.after.committed), Millis(summary.duration));
     Line(kCpu, "User=%.2fs Sys=%.2fs Real=%.2fs", Seconds(pause.cpu.user),
@@ -142,6 +196,10 @@ class UnifiedLog final : public Log {
   void DescribeCompaction(const PauseRecord& pause) {
     Line(kTask, "Using %d workers of %d for full compaction", pause.workers,
          options_.parallel_threads);
+    DescribeFullPhases(pause);
+  }
+
+  void DescribeFullPhases(const PauseRecord& pause) {
     for (const PhaseTime& phase : pause.phases) {
       if (!phase.nested) {
         Line(kPhaseStart, "%s", std::string(phase.name));
@@ -220,6 +278,7 @@ class UnifiedLog final : public Log {
   }
 
   const Options options_;
+  const CollectorChoice collector_;
   std::vector<Output> outputs_;
   std::string prefix_;
   Duration time_ = {};
@@ -229,7 +288,8 @@ class UnifiedLog final : public Log {
 
 }  // namespace
 
-Result<std::unique_ptr<Log>> Log::Open(const Options& options, SlotFormat format) {
+Result<std::unique_ptr<Log>> Log::Open(const Options& options, SlotFormat format,
+                                       CollectorChoice collector) {
   // Flags that name the same destination add up.
   std::map<std::string, LogOutput> selections;
   for (const LogOutput& log : options.logs) {
@@ -244,7 +304,7 @@ Result<std::unique_ptr<Log>> Log::Open(const Options& options, SlotFormat format
     if (!sink.ok()) return sink.error();
     outputs.emplace_back(selection, std::move(sink).value());
   }
-  auto log = std::make_unique<UnifiedLog>(options, std::move(outputs));
+  auto log = std::make_unique<UnifiedLog>(options, collector, std::move(outputs));
   if (!selections.empty()) log->WriteOpening(format);
   return std::unique_ptr<Log>(std::move(log));
 }

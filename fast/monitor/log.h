@@ -14,7 +14,8 @@ namespace tenure::fast {
 class Log {
  public:
   // Opens the outputs and writes their opening lines. `options` are resolved.
-  static Result<std::unique_ptr<Log>> Open(const Options& options, SlotFormat format);
+  static Result<std::unique_ptr<Log>> Open(const Options& options, SlotFormat format,
+                                           CollectorChoice collector);
   virtual ~Log() = default;
 
   virtual void Write(const Record& record) = 0;

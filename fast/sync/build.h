@@ -6,7 +6,8 @@
 
 #include "tenure/spec/result.h"
 
-// The inline namespace that keeps the two builds apart in one program.
+// The inline namespace that keeps the two builds apart in one program. An alias template needs it
+// too: as a template's argument it goes by its own name, and the linker would merge the instances.
 #ifdef TENURE_CHECKED
 #define TENURE_BUILD checked
 #define TENURE_IS_CHECKED true

@@ -21,7 +21,7 @@ struct HeapView {
   const Marker& marker;
   SatbQueue& satb;
   // From Remark until Cleanup, the candidates' remembered sets may lack cards.
-  bool rebuilding;
+  bool rebuilding = false;
 };
 
 // Checks the collector's metadata against the objects, changing nothing. The error starts with the

@@ -136,6 +136,7 @@ class Shrinker {
     Try([](Scenario& s) {
       Remove(s, [&](size_t i) { return s.ops[i].kind == OpKind::kTogether; });
     });
+    Try([](Scenario& s) { s.schedule_style = {}; });
     Try([](Scenario& s) { s.schedule_seed = 0; });
   }
 

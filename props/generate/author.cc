@@ -17,6 +17,7 @@ std::span<const Author::Move> Author::Moves() {
       {&Author::Unlink, 20},
       {&Author::Follow, 40},
       {&Author::Hide, 50},
+      {&Author::Abandon, 6, kObjects, 4},
       {&Author::Drop, 20},
       {&Author::CopyRange, 16},
       {&Author::FillRange, 16},
@@ -38,6 +39,7 @@ std::span<const Author::Move> Author::Moves() {
       {&Author::UseWeakHandle, 12, kWeakHandles},
       {&Author::ChangeHolder, 8},
       {&Author::CollectYoung, 8, kObjects, 10},
+      {&Author::Age, 1, kObjects, 3},
       {&Author::CollectMixed, 4},
       {&Author::CollectFully, 3, kObjects, 4},
       {&Author::AdvanceCycle, 16, kObjects, 7},
@@ -181,6 +183,11 @@ void Author::EmitLarge(Name name) {
       // One or the other is near the boundary, at either slot width.
       return Emit(kNew, {name}, {bytes / choices_.Among({4, 8})});
   }
+}
+
+void Author::EmitHumongous(Name name, bool with_slots) {
+  const uint64_t bytes = choices_.Between(options_.region_bytes / 2, 3 * options_.region_bytes / 2);
+  Emit(kNew, {name}, {with_slots ? bytes / 4 : 0, with_slots ? 0 : bytes});
 }
 
 void Author::EmitWrite(Slot slot, Name value) {

@@ -66,6 +66,7 @@ class Author {
   void Unlink();
   void Follow();
   void Hide();
+  void Abandon();
   void Drop();
   void CopyRange();
   void FillRange();
@@ -91,6 +92,7 @@ class Author {
 
   // collector_moves.cc
   void CollectYoung();
+  void Age();
   void CollectMixed();
   void CollectFully();
   void AdvanceCycle();
@@ -128,6 +130,7 @@ class Author {
   std::optional<Slot> AnyEdge();
   void EmitNew(Name name);
   void EmitLarge(Name name);
+  void EmitHumongous(Name name, bool with_slots);
   // For a reference object's own fields.
   uint64_t AnyFieldBytes();
   // By any of the operations that write a slot.

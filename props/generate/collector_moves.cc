@@ -16,6 +16,15 @@ constexpr uint64_t Number(Enum value) {
 
 void Author::CollectYoung() { Emit(kGc, {}, {Number(Collection::kYoung)}); }
 
+// Through every age that a survivor can have.
+void Author::Age() {
+  const Name name = AnyName();
+  EmitNew(name);
+  Repeat(options_.max_tenuring_threshold + 1, [&] { CollectYoung(); });
+  Touch();
+  if (plan_.features.has(Feature::kFinalizers)) Emit(kFinalizer, {name});
+}
+
 void Author::CollectMixed() {
   if (choices_.OneIn(2)) Emit(kMark, {}, {Number(CyclePoint::kIdle)});
   Emit(kGc, {}, {Number(Collection::kMixed)});

@@ -55,6 +55,34 @@ void Author::Hide() {
   MaybeBury(hidden);
 }
 
+// A parent from the snapshot dies before it is traced, and its memory may be used again, while its
+// child lives on in a root.
+void Author::Abandon() {
+  const Name child = AnyName();
+  const bool with_slots = !choices_.OneIn(3);
+  choices_.OneIn(4) ? EmitNew(kScratch) : EmitHumongous(kScratch, with_slots);
+  EmitNew(child);
+  Emit(kStore, {kScratch, child});
+  Emit(kDrop, {child});
+  const std::optional<Slot> grave = choices_.OneIn(3) ? std::nullopt : AnySlot();
+  if (choices_.OneIn(2)) CollectFully();
+  if (grave) {
+    Emit(kStore, {grave->holder, kScratch}, {grave->index});
+    Emit(kDrop, {kScratch});
+  }
+  Emit(kMark, {}, {static_cast<uint64_t>(CyclePoint::kStarted)});
+  if (choices_.OneIn(3)) Emit(kMarkStep, {}, {choices_.Magnitude(16)});
+  if (grave) Emit(kSwap, {kScratch, grave->holder, kNull}, {grave->index});
+  Emit(kLoad, {child, kScratch});
+  Emit(kDrop, {kScratch});
+  CollectYoung();
+  if (choices_.OneIn(2)) return;
+  EmitHumongous(kScratch, choices_.OneIn(2));
+  Emit(kMarkStep, {}, {choices_.Magnitude(16)});
+  Emit(kDrop, {kScratch});
+  CollectYoung();
+}
+
 void Author::Drop() {
   if (choices_.OneIn(4)) return Emit(kSet, {AnyName(), AnyName()});
   if (const Name name = AnyObject()) Emit(kDrop, {name});
@@ -150,7 +178,9 @@ void Author::FanIn() {
   const Name array = AnyName();
   const uint64_t slots = choices_.Between(options_.region_bytes / 4, options_.region_bytes / 2);
   Emit(kNew, {array}, {slots});
-  const Name target = Victim();
+  const bool humongous = choices_.OneIn(3);
+  if (humongous) EmitHumongous(kScratch, /*with_slots=*/false);
+  const Name target = humongous ? kScratch : Victim();
   Emit(kFill, {array, target}, {0, slots});
   Release(target);
   if (choices_.OneIn(2)) Refine();

@@ -29,12 +29,12 @@ struct StressReport {
   EnumArray<Event, uint64_t> events;
 };
 
-// One round on each build of G1.
+// One round on each build of fast/.
 namespace production {
-Result<StressReport> StressG1(const StressRound& round);
+Result<StressReport> Stress(const StressRound& round);
 }
 namespace checked {
-Result<StressReport> StressG1(const StressRound& round);
+Result<StressReport> Stress(const StressRound& round);
 }
 
 }  // namespace tenure::props

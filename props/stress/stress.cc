@@ -43,7 +43,7 @@ Result<StressReport> RunScheduledRound(const StressRound& round) {
       .strategy = round.seed % 3 == 0 ? Strategy::kRandom : Strategy::kPriorities,
       .longest_turn = uint64_t{64} << round.seed % 11};
   const ScheduleReport schedule =
-      RunScheduled({round.seed, style}, [&] { report = checked::StressG1(round); });
+      RunScheduled({round.seed, style}, [&] { report = checked::Stress(round); });
   if (schedule.failure) return StressReport{.violation = schedule.failure, .rounds = 1};
   return report;
 }
@@ -54,8 +54,10 @@ Result<StressReport> RunRound(const StressPlan& plan, uint64_t seed,
   std::vector<std::string> flags = absl::StrSplit(
       std::string(kCommonFlags) + kConfigurations.at(seed % kConfigurations.size()), ' ');
   flags.insert(flags.end(), plan.flags.begin(), plan.flags.end());
-  const Result<Options> options = Options::Parse(flags);
+  Result<Options> options = Options::Parse(flags);
   if (!options.ok()) return options.error();
+  if (options.value().collector == CollectorChoice::kUnspecified)
+    options.value().collector = plan.collector;
 
   const StressRound round = {.options = options.value(),
                              .wide = seed % 4 >= 2,
@@ -65,8 +67,8 @@ Result<StressReport> RunRound(const StressPlan& plan, uint64_t seed,
                              .deadline = deadline};
   const bool checked = plan.scheduled || seed % 2 == 1;
   const auto run = plan.scheduled ? RunScheduledRound
-                   : checked      ? checked::StressG1
-                                  : production::StressG1;
+                   : checked      ? checked::Stress
+                                  : production::Stress;
   Result<StressReport> report = run(round);
   if (report.ok() && report.value().violation) {
     absl::StrAppendFormat(&report.value().violation->message,

@@ -21,6 +21,7 @@ inline constexpr uint64_t kRoundsInAPass = 20;
 
 // A series of rounds, each on a new heap.
 struct StressPlan {
+  CollectorChoice collector = CollectorChoice::kG1;
   uint64_t threads = 8;
   uint64_t seed = 1;
   uint64_t rounds = kRoundsInAPass;

@@ -11,8 +11,8 @@ namespace tenure::props {
 
 // Each at every slot format that is checked: narrow, wide, tagged and nan-boxed.
 std::vector<Target> RefTargets();
-std::vector<Target> ProductionG1Targets();
-std::vector<Target> CheckedG1Targets();
+std::vector<Target> ProductionTargets();
+std::vector<Target> CheckedTargets();
 
 }  // namespace tenure::props
 

@@ -169,13 +169,17 @@ class HeapAdapter<Heap>::Table final : public RootTable {
   const RootSourceId source_;
 };
 
+template <class Heap>
+HeapType TypeOf(const char* collector, Build build, const char* slots) {
+  return {collector, build, slots, Heap::Slots::kFormat, &HeapAdapter<Heap>::Create};
+}
+
 template <template <class> class Heap>
-std::vector<HeapType> InEachFormat(Build build) {
-  const auto type = [&]<class Slots>(Slots, const char* name) {
-    return HeapType{build, name, Slots::kFormat, &HeapAdapter<Heap<Slots>>::Create};
-  };
-  return {type(Narrow<>(), "Narrow"), type(Narrow<2>(), "NarrowTagged"), type(Wide<>(), "Wide"),
-          type(NanBoxed(), "NanBoxed")};
+std::vector<HeapType> InEachFormat(const char* collector, Build build) {
+  return {TypeOf<Heap<Narrow<>>>(collector, build, "Narrow"),
+          TypeOf<Heap<Narrow<2>>>(collector, build, "NarrowTagged"),
+          TypeOf<Heap<Wide<>>>(collector, build, "Wide"),
+          TypeOf<Heap<NanBoxed>>(collector, build, "NanBoxed")};
 }
 
 }  // namespace tenure::test

@@ -108,9 +108,10 @@ class AnyHeap {
   virtual void SetPauseObserver(PauseObserver observer) = 0;
 };
 
-enum class Build : uint8_t { kRef, kG1, kG1Checked };
+enum class Build : uint8_t { kRef, kProduction, kChecked };
 
 struct HeapType {
+  std::string collector;
   Build build;
   std::string slots;
   SlotFormat format;
@@ -119,8 +120,8 @@ struct HeapType {
 
 // Each build in each slot format.
 std::vector<HeapType> RefHeapTypes();
-std::vector<HeapType> G1HeapTypes();
-std::vector<HeapType> CheckedG1HeapTypes();
+std::vector<HeapType> ProductionHeapTypes();
+std::vector<HeapType> CheckedHeapTypes();
 
 }  // namespace tenure::test
 

@@ -8,13 +8,12 @@
 namespace tenure::test {
 
 void PrintTo(const HeapType& type, std::ostream* out) {
-  constexpr std::array kBuilds = {"Ref", "G1", "G1Checked"};
-  *out << kBuilds.at(static_cast<size_t>(type.build)) << "_" << type.slots;
+  *out << type.collector << (type.build == Build::kChecked ? "Checked" : "") << "_" << type.slots;
 }
 
 std::vector<HeapType> HeapTypesWhere(bool (*wanted)(const HeapType&)) {
   std::vector<HeapType> types;
-  for (const auto& build : {RefHeapTypes(), G1HeapTypes(), CheckedG1HeapTypes()}) {
+  for (const auto& build : {RefHeapTypes(), ProductionHeapTypes(), CheckedHeapTypes()}) {
     std::ranges::copy_if(build, std::back_inserter(types), wanted);
   }
   return types;

@@ -155,7 +155,8 @@ TEST_P(MisuseDeathTest, StillAttached) {
 
 INSTANTIATE_TEST_SUITE_P(On, MisuseDeathTest,
                          testing::ValuesIn(HeapTypesWhere([](const HeapType& type) {
-                           return type.build != Build::kG1 && type.format.immediate_mask != 0;
+                           return type.build != Build::kProduction &&
+                                  type.format.immediate_mask != 0;
                          })),
                          testing::PrintToStringParamName());
 

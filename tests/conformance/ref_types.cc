@@ -3,6 +3,6 @@
 
 namespace tenure::test {
 
-std::vector<HeapType> RefHeapTypes() { return InEachFormat<RefHeap>(Build::kRef); }
+std::vector<HeapType> RefHeapTypes() { return InEachFormat<RefHeap>("Ref", Build::kRef); }
 
 }  // namespace tenure::test

@@ -196,8 +196,9 @@ TEST_P(AnyCollector, AHeapCanBeDestroyedInTheMiddleOfACycle) {
 
 TEST_P(AnyCollector, OptionsAreResolved) {
   const Runtime rt(GetParam(), "-Xmx64m");
-  EXPECT_EQ(rt.heap->options(),
-            Options{.max_heap_bytes = 64 * kMB}.Resolve(GetParam().format).value());
+  const uint64_t threads = GetParam().collector == "Serial" ? 1 : 0;
+  const Options asked = {.max_heap_bytes = 64 * kMB, .parallel_threads = threads};
+  EXPECT_EQ(rt.heap->options(), asked.Resolve(GetParam().format).value());
   EXPECT_EQ(rt.heap->options().region_bytes, kMB);
 }
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 LEAST_PERCENT = 95
 # Their lines report a broken heap or a misuse of the interface, which no generated case has.
-CHECKERS = ("fast/verify/verifier.cc", "fast/g1/misuse.cc")
+CHECKERS = ("fast/verify/verifier.cc", "fast/heap/misuse.cc")
 
 # Whether each line ran, by file and line number.
 Lines = dict[str, dict[int, bool]]

@@ -195,7 +195,7 @@ TEST_P(G1Limits, ARefusedThreadIsAnErrorAtCreationAndHarmlessLater) {
   const rlimit limit = {allowed, allowed};
   setrlimit(RLIMIT_AS, &limit);
   const bool refused = !type.create({.max_heap_bytes = 16 * kGB}).ok();
-  EXPECT_EQ(refused, type.build != Build::kRef) << "G1 reserves its addresses at creation";
+  EXPECT_EQ(refused, type.build != Build::kRef) << "fast/ reserves its addresses at creation";
   const Runtime rt(type, refused ? "-Xmx16m -XX:ParallelGCThreads=1" : "-Xmx16g");
   const Program m(rt);
   {
@@ -214,12 +214,13 @@ TEST_P(Limits, TheSystemRefusesAddressSpace) {
 
 // Slot formats are the conformance suite's matter. The full sizes are for the production build.
 bool IsCovered(const HeapType& type) {
-  if (type.build == Build::kG1Checked) return type.slots == "Wide" && !IsFullSize();
+  if (type.collector == "Serial") return false;  // It is Parallel with one worker.
+  if (type.build == Build::kChecked) return type.slots == "Wide" && !IsFullSize();
   return type.slots == "Narrow";
 }
 
 INSTANTIATE_TEST_SUITE_P(On, G1Limits, testing::ValuesIn(HeapTypesWhere([](const HeapType& type) {
-                           return type.build != Build::kRef && IsCovered(type);
+                           return type.collector == "G1" && IsCovered(type);
                          })),
                          testing::PrintToStringParamName());
 

@@ -191,7 +191,7 @@ TEST_P(Limits, FullCollectionsGiveMemoryBack) {
 
 TEST_P(Limits, ConcurrentCyclesGiveMemoryBack) {
   if (kSanitized) GTEST_SKIP() << "resident memory is the sanitizer's";
-  if (GetParam().build == Build::kRef) GTEST_SKIP() << "ref has no concurrent cycle";
+  if (GetParam().collector != "G1") GTEST_SKIP() << "it has no concurrent cycle";
   const auto cycle = [](AnyMutator& m) { m.RunCycleTo(CyclePoint::kIdle); };
   EXPECT_EQ(ExpectMemoryIsGivenBack(GetParam(), cycle), 0);
 }

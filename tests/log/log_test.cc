@@ -48,10 +48,11 @@ std::string Read(const std::string& path) {
   return text.str();
 }
 
-Result<std::unique_ptr<Log>> Open(const std::string& flags) {
+Result<std::unique_ptr<Log>> Open(const std::string& flags,
+                                  CollectorChoice collector = CollectorChoice::kG1) {
   const Options options =
       Options::Parse("-Xmx64m -Xms32m -XX:ParallelGCThreads=4 " + flags).value();
-  return Log::Open(options.Resolve(Narrow<>::kFormat).value(), Narrow<>::kFormat);
+  return Log::Open(options.Resolve(Narrow<>::kFormat).value(), Narrow<>::kFormat, collector);
 }
 
 class LogTest : public testing::Test {
@@ -97,6 +98,23 @@ TEST_F(LogTest, DetailsAYoungPause) {
 [0.108s][info][gc       ] GC(0) Pause Young (Normal) (G1 Evacuation Pause) 20M->7M(64M) 8.250ms
 [0.108s][info][gc,cpu   ] GC(0) User=0.02s Sys=0.01s Real=0.01s
 )");
+}
+
+TEST_F(LogTest, NamesTheGenerationsOfParallelAndSerial) {
+  Open("-Xlog:gc*:file=" + path_, CollectorChoice::kParallel).value()->Write(Young());
+  EXPECT_THAT(Read(path_), StartsWith("[0.000s][info][gc] Using Parallel\n"));
+  EXPECT_THAT(Read(path_), EndsWith(R"(
+[0.100s][info][gc,start] GC(0) Pause Young (Allocation Failure)
+[0.108s][info][gc,heap ] GC(0) PSYoungGen: 15360K(15360K)->2048K(26624K) Eden: 14336K(14336K)->0K(24576K) From: 1024K(1024K)->2048K(2048K)
+[0.108s][info][gc,heap ] GC(0) ParOldGen: 5120K(17408K)->5120K(38912K)
+[0.108s][info][gc      ] GC(0) Pause Young (Allocation Failure) 20M->7M(64M) 8.250ms
+[0.108s][info][gc,cpu  ] GC(0) User=0.02s Sys=0.01s Real=0.01s
+)"));
+  Open("-Xlog:gc*:file=" + path_, CollectorChoice::kSerial)
+      .value()
+      ->Write(Pause(1, PauseKind::kFull, Cause::kRequested, 1s));
+  EXPECT_THAT(Read(path_), HasSubstr("GC(1) Tenured: 5120K(17408K)->5120K(38912K)\n"));
+  EXPECT_THAT(Read(path_), HasSubstr("GC(1) Pause Full (System.gc()) 20M->7M(64M) 8.250ms\n"));
 }
 
 TEST_F(LogTest, ShowsOnlyWhatIsSelected) {

@@ -24,6 +24,7 @@ class Mutant:
     file: str
     search: str
     replace: str
+    collector: str = "g1"  # The one that is checked.
     kind: int | None = None
     racy: bool = False
     harmless: bool = False

@@ -1,4 +1,4 @@
-// Takes the place of all that `tenure` links beside the checked build of G1, so that a mutant's
+// Takes the place of all that `tenure` links beside the checked build of fast/, so that a mutant's
 // first checker needs the collector compiled only once.
 
 #include "props/subject/targets.h"
@@ -6,7 +6,7 @@
 
 namespace tenure {
 
-std::vector<props::Target> props::ProductionG1Targets() { return {}; }
+std::vector<props::Target> props::ProductionTargets() { return {}; }
 
 std::vector<props::Target> props::RefTargets() { return {}; }
 

@@ -28,6 +28,7 @@ class Settings:
     seed: int
     jobs: int | None
     out: Path  # For the failures.
+    collector: str = "g1"
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ def execute(program: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
 def check(cases: int, flags: tuple[str, ...], seed_offset: int, tenure: Path, settings: Settings) -> Trial:
     jobs = [f"--jobs={settings.jobs}"] if settings.jobs else []
     done = execute(tenure, "check", "--json", f"--cases={cases}", f"--seed={settings.seed + seed_offset}",
-                   f"--out={settings.out}", *jobs, *flags)
+                   f"--collector={settings.collector}", f"--out={settings.out}", *jobs, *flags)
     if done.returncode not in (0, 1) or not done.stdout:
         raise BadInput(f"tenure check gave no verdict:\n{done.stderr.strip()}")
     summary = json.loads(done.stdout)
@@ -69,13 +70,14 @@ def check(cases: int, flags: tuple[str, ...], seed_offset: int, tenure: Path, se
         raise BadInput(f"a case failed once, and never again when replayed:\n{failure['file']}: {failure['message']}")
     replays = "" if failure["failed_runs"] == failure["runs"] else f", {failure['failed_runs']} of {failure['runs']}"
     what = f"{failure['property']}, {failure['build']}, {failure['threads']}{replays}"
-    control = ("replay", f"--build={failure['build']}", f"--slots={failure['slots']}", failure["file"])
+    control = ("replay", f"--collector={settings.collector}", f"--build={failure['build']}",
+               f"--slots={failure['slots']}", failure["file"])
     report = f"{failure['file']}: {failure['message']}"
     return Trial(summary["seconds"], Catch(what, report, control, failure["operations"]))
 
 
 def stress(seconds: int, tenure: Path, settings: Settings) -> Trial:
-    arguments = ("stress", f"--time={seconds}s", f"--seed={settings.seed}")
+    arguments = ("stress", f"--collector={settings.collector}", f"--time={seconds}s", f"--seed={settings.seed}")
     start = time.monotonic()
     done = execute(tenure, *arguments)
     caught = done.returncode == 1 and "no collection ran" not in done.stdout

@@ -20,6 +20,7 @@ PROMPT_SECONDS = 60
 class Candidate:
     name: str
     edit: Edit
+    collector: str
     racy: bool = False
     harmless: bool = False
 
@@ -57,7 +58,8 @@ class Scorer:
         for step in CHECKERS[checker]:
             if not any(path.startswith(step.only_if_changed) for path in candidate.edit):
                 continue
-            trial = step.run(self._scratch.build(step.program, candidate.edit), replace(self._settings, out=out))
+            settings = replace(self._settings, out=out, collector=candidate.collector)
+            trial = step.run(self._scratch.build(step.program, candidate.edit), settings)
             if trial.catch:
                 (out / "report.txt").write_text(trial.catch.report + "\n")
                 self._require_control(step.program, trial.catch)
@@ -124,6 +126,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("names", nargs="*", metavar="NAME", help="mutants of the catalogue (default: all)")
     parser.add_argument("--patch", action="append", default=[], type=Path, metavar="FILE",
                         help="a mutant of your own, as a unified diff of spec/ or fast/; may be repeated")
+    parser.add_argument("--collector", choices=("g1", "parallel", "serial"), default="g1",
+                        help="the one that a patch is checked on (default: g1)")
     parser.add_argument("--list", action="store_true", help="print the catalogue, and stop")
     parser.add_argument("--checkers", type=checker_names, default=LADDER, metavar="LIST",
                         help=f"in order, from {', '.join(CHECKERS)} (default: {','.join(LADDER)})")
@@ -139,8 +143,8 @@ def choose(arguments: argparse.Namespace, catalogue: dict[str, Mutant], checkout
     if unknown := [name for name in arguments.names if name not in catalogue]:
         raise BadInput(f"no mutant is named {', '.join(unknown)}; see --list, or give a file with --patch")
     mutants = [catalogue[name] for name in arguments.names or ([] if arguments.patch else catalogue)]
-    return ([Candidate(m.name, m.edit(checkout), m.racy, m.harmless) for m in mutants] +
-            [Candidate(file.name, read_patch(here / file, checkout)) for file in arguments.patch])
+    return ([Candidate(m.name, m.edit(checkout), m.collector, m.racy, m.harmless) for m in mutants] +
+            [Candidate(file.name, read_patch(here / file, checkout), arguments.collector) for file in arguments.patch])
 
 
 def score(arguments: argparse.Namespace) -> int:

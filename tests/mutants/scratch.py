@@ -17,7 +17,7 @@ from tests.mutants.catalogue import BadInput, Edit
 SOURCES = (".bazelrc", ".bazelversion", "bazelw", "BUILD.bazel", "WORKSPACE",
            "fast", "props", "ref", "spec", "tests", "tools")
 # The files that compile the collector: its one unit, and the adapters that inline its fast paths.
-COLLECTOR_UNITS = "//fast/.*,//props/subject:g1.*,//props/stress:g1.*"
+COLLECTOR_UNITS = "//fast/.*,//props/subject:fast.*,//props/stress:fast.*"
 # What Bazel sets for the program that it runs, which would mislead the ones that this runs.
 BAZEL_RUN_VARIABLES = ("BUILD_WORKING_DIRECTORY", "BUILD_WORKSPACE_DIRECTORY", "RUNFILES_DIR", "RUNFILES_MANIFEST_FILE")
 

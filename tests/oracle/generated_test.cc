@@ -22,9 +22,10 @@ std::ostream& operator<<(std::ostream& out, const Scenario& scenario) {
 
 namespace {
 
-std::vector<Target> G1Targets() {
-  std::vector<Target> targets = ProductionG1Targets();
-  std::ranges::move(CheckedG1Targets(), std::back_inserter(targets));
+std::vector<Target> TargetsOf(std::string_view collector) {
+  std::vector<Target> targets = ProductionTargets();
+  std::ranges::move(CheckedTargets(), std::back_inserter(targets));
+  std::erase_if(targets, [&](const Target& target) { return target.collector != collector; });
   return targets;
 }
 
@@ -54,11 +55,19 @@ void ExpectEverythingReached(const std::vector<Target>& targets, uint64_t cases)
 
 TEST(Generated, ReachesEveryPropertyAndEventOfRef) { ExpectEverythingReached(RefTargets(), 200); }
 
-TEST(Generated, ReachesEveryPropertyAndEventOfG1) { ExpectEverythingReached(G1Targets(), 600); }
+TEST(Generated, ReachesEveryPropertyAndEventOfG1) { ExpectEverythingReached(TargetsOf("g1"), 600); }
+
+TEST(Generated, ReachesEveryPropertyAndEventOfParallel) {
+  ExpectEverythingReached(TargetsOf("parallel"), 600);
+}
+
+TEST(Generated, ReachesEveryPropertyAndEventOfSerial) {
+  ExpectEverythingReached(TargetsOf("serial"), 600);
+}
 
 TEST(Generated, RefHolds) { ExpectPropertyHolds(RefTargets()); }
 
-TEST(Generated, G1Holds) { ExpectPropertyHolds(G1Targets()); }
+TEST(Generated, G1Holds) { ExpectPropertyHolds(TargetsOf("g1")); }
 
 TEST(Generated, TextParsesBackToTheSameScenario) {
   EXPECT_TRUE(rc::check([] {
@@ -80,7 +89,7 @@ TEST(Generated, ACollectorIsAskedOnlyForWhatItHas) {
 TEST(Generated, OnlyTheCheckedBuildRunsUnderTheScheduler) {
   const Scenario scenario =
       ParseScenario("options -XX:+UseBackgroundThreads\nmark idle", "").value();
-  for (Target target : G1Targets()) {
+  for (Target target : TargetsOf("g1")) {
     const bool checked = std::exchange(target.schedulable, true);
     Tally tally;
     EXPECT_EQ(RunScenario(scenario, target, {}, tally).outcome, Outcome::kHeld);
@@ -89,7 +98,7 @@ TEST(Generated, OnlyTheCheckedBuildRunsUnderTheScheduler) {
 }
 
 TEST(Generated, OneScenarioGivesOneSequenceOfEvents) {
-  const Target target = CheckedG1Targets().front();
+  const Target target = CheckedTargets().front();
   for (uint64_t seed = 0; seed < 200; ++seed) {
     const Scenario scenario = GenerateScenario(
         seed, target.features, {seed % 4 == 0 ? Threading::kStepped : Threading::kScheduled});

@@ -108,7 +108,7 @@ class WrongActor final : public HeapActor<Heap> {
 
 Target WrongCollector(Fault chosen) {
   fault = chosen;
-  return HeapSubject<Heap, WrongActor>::Declare(ProductionG1Targets().front(), "narrow");
+  return HeapSubject<Heap, WrongActor>::Declare(ProductionTargets().front(), "narrow");
 }
 
 }  // namespace tenure::props

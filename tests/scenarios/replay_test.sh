@@ -1,11 +1,10 @@
 #!/bin/bash
-# Each file holds on both collectors, and gives the same result however an editor saved it.
+# Each file holds on every collector, and gives the same result however an editor saved it.
 set -euo pipefail
 
 tenure=$PWD/$1
 shift
-"$tenure" replay "$@"
-"$tenure" replay --collector=ref "$@"
+for collector in g1 parallel serial ref; do "$tenure" replay --collector=$collector "$@"; done
 
 declare -A edits=(
   [plain]=''

@@ -27,7 +27,7 @@ Outcome RunWith(const Schedule& schedule) {
       .operations = 6'000};
   Outcome outcome;
   outcome.schedule =
-      RunScheduled(schedule, [&] { outcome.stress = checked::StressG1(round).value(); });
+      RunScheduled(schedule, [&] { outcome.stress = checked::Stress(round).value(); });
   EXPECT_FALSE(outcome.schedule.failure) << outcome.schedule.failure->message;
   EXPECT_FALSE(outcome.stress.violation) << outcome.stress.violation->message;
   return outcome;

@@ -20,14 +20,27 @@ StressReport RunCleanly(const StressPlan& plan) {
   return report;
 }
 
-TEST(Stress, EightThreadsLoseNothing) {
-  StressPlan plan = {.threads = 8, .operations = 16'000};
+StressReport RunEightThreads(CollectorChoice collector, uint64_t rounds) {
+  StressPlan plan = {.collector = collector, .threads = 8, .rounds = rounds, .operations = 16'000};
   if (const char* text = std::getenv("TENURE_STRESS_SECONDS")) {
     uint32_t seconds = 0;
-    ASSERT_TRUE(absl::SimpleAtoi(text, &seconds)) << "TENURE_STRESS_SECONDS is '" << text << "'";
+    EXPECT_TRUE(absl::SimpleAtoi(text, &seconds)) << "TENURE_STRESS_SECONDS is '" << text << "'";
     plan.time = std::chrono::seconds(seconds);
   }
-  const StressReport report = RunCleanly(plan);
+  return RunCleanly(plan);
+}
+
+TEST(Stress, ParallelAndSerialLoseNothing) {
+  for (const CollectorChoice collector : {CollectorChoice::kParallel, CollectorChoice::kSerial}) {
+    const StressReport report = RunEightThreads(collector, kRoundsInAPass / 2);
+    EXPECT_GT(report.events[Event::kYoungPause], 0);
+    EXPECT_GT(report.events[Event::kFullCollection], 0);
+    EXPECT_EQ(report.events[Event::kConcurrentStart], 0);
+  }
+}
+
+TEST(Stress, G1LosesNothing) {
+  const StressReport report = RunEightThreads(CollectorChoice::kG1, kRoundsInAPass);
   // Each of these comes by the dozen, however the system runs the threads.
   for (const Event event :
        {Event::kYoungPause, Event::kMixedPause, Event::kRemark, Event::kCleanup,

@@ -26,7 +26,7 @@ def fast_library(name, layers = [], deps = [], **kwargs):
     )
 
 def fast_layer(name, srcs = [], **kwargs):
-    """One layer of fast/, which a fast_collector compiles.
+    """One layer of fast/, which a fast_unit compiles.
 
     NAME_files compiles each source alone, seeing only the layers below. It is there for clang-tidy.
 
@@ -47,7 +47,7 @@ def _one_unit_impl(ctx):
 
 _one_unit = rule(_one_unit_impl, attrs = {"layer": attr.label(providers = [CcInfo])})
 
-def fast_collector(name, layer, **kwargs):
+def fast_unit(name, layer, **kwargs):
     """A fast_library of a layer and all those below it, compiled as one translation unit.
 
     That inlines across layers, and takes a fifth of the time in each build and under each sanitizer.

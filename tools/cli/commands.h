@@ -47,6 +47,7 @@ struct ReplayArguments {
 };
 
 struct StressArguments {
+  std::string collector = "g1";
   uint64_t threads = 8;
   Duration time;
   std::optional<uint64_t> seed;

@@ -42,8 +42,7 @@ Result<std::vector<props::Target>> Select(const Selection& selection) {
     return wanted.empty() || std::ranges::count(wanted, value) > 0;
   };
   std::vector<props::Target> selected;
-  for (const auto& list :
-       {props::ProductionG1Targets, props::CheckedG1Targets, props::RefTargets}) {
+  for (const auto& list : {props::ProductionTargets, props::CheckedTargets, props::RefTargets}) {
     for (props::Target& target : list()) {
       if (target.collector == selection.collector && among(selection.builds, target.build) &&
           among(selection.slots, target.slots)) {

@@ -7,12 +7,17 @@
 namespace tenure::cli {
 
 ExitStatus Stress(const StressArguments& arguments) {
-  const props::StressPlan plan = {.threads = arguments.threads,
+  const props::StressPlan plan = {.collector = arguments.collector == "g1" ? CollectorChoice::kG1
+                                               : arguments.collector == "serial"
+                                                   ? CollectorChoice::kSerial
+                                                   : CollectorChoice::kParallel,
+                                  .threads = arguments.threads,
                                   .seed = SeedOr(arguments.seed),
                                   .time = arguments.time,
                                   .flags = arguments.flags,
                                   .scheduled = arguments.scheduled};
-  absl::PrintF("Stressing g1 with %d threads and seed %d.\n", plan.threads, plan.seed);
+  absl::PrintF("Stressing %s with %d threads and seed %d.\n", arguments.collector, plan.threads,
+               plan.seed);
 
   // In a child, so that a crash or a hang is a violation like any other.
   props::Child child(

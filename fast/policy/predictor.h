@@ -1,5 +1,5 @@
-#ifndef TENURE_FAST_G1_PREDICTOR_H_
-#define TENURE_FAST_G1_PREDICTOR_H_
+#ifndef TENURE_FAST_POLICY_PREDICTOR_H_
+#define TENURE_FAST_POLICY_PREDICTOR_H_
 
 #include <algorithm>
 #include <array>
@@ -106,4 +106,4 @@ class Predictor {
 
 }  // namespace tenure::fast::inline TENURE_BUILD
 
-#endif  // TENURE_FAST_G1_PREDICTOR_H_
+#endif  // TENURE_FAST_POLICY_PREDICTOR_H_

@@ -1,4 +1,4 @@
-#include "tenure/fast/g1/predictor.h"
+#include "tenure/fast/policy/predictor.h"
 
 namespace tenure::fast::inline TENURE_BUILD {
 namespace {

@@ -1,12 +1,12 @@
-#ifndef TENURE_FAST_G1_MUTATOR_CORE_H_
-#define TENURE_FAST_G1_MUTATOR_CORE_H_
+#ifndef TENURE_FAST_HEAP_MUTATOR_CORE_H_
+#define TENURE_FAST_HEAP_MUTATOR_CORE_H_
 
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <vector>
 
-#include "tenure/fast/g1/heap_core.h"
+#include "tenure/fast/heap/heap_core.h"
 #include "tenure/fast/threads/mutator_state.h"
 #include "tenure/spec/collector.h"
 
@@ -14,7 +14,7 @@ namespace tenure::fast::inline TENURE_BUILD {
 
 class CellTable;
 
-// The part of a G1 mutator that does not depend on the slot type: the slow twin of each inline
+// The part of a mutator that does not depend on the slot type: the slow twin of each inline
 // path, and the operations that have none. Values are their words. spec/collector.h documents it.
 class MutatorCore {
  public:
@@ -127,7 +127,7 @@ class MutatorCore {
   void RequireLayout(const Layout& layout, uint64_t length, Kinds kinds) const;
 
   MutatorState state_;
-  G1Collector& collector_;
+  Plan& plan_;
   uint64_t random_;
   uint64_t paced_bytes_ = 0;
   uint64_t sample_interval_ = 0;
@@ -138,4 +138,4 @@ class MutatorCore {
 
 }  // namespace tenure::fast::inline TENURE_BUILD
 
-#endif  // TENURE_FAST_G1_MUTATOR_CORE_H_
+#endif  // TENURE_FAST_HEAP_MUTATOR_CORE_H_

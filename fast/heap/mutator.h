@@ -1,27 +1,30 @@
-// The inline paths of a G1 mutator: allocation, loads and stores. spec/collector.h documents them.
+// The inline paths of a mutator: allocation, loads and stores. spec/collector.h documents them.
 
-#ifndef TENURE_FAST_G1_MUTATOR_H_
-#define TENURE_FAST_G1_MUTATOR_H_
+#ifndef TENURE_FAST_HEAP_MUTATOR_H_
+#define TENURE_FAST_HEAP_MUTATOR_H_
 
 #include <cstddef>
 #include <cstdint>
 #include <utility>
 
-#include "tenure/fast/g1/mutator_core.h"
+#include "tenure/fast/heap/mutator_core.h"
 #include "tenure/spec/barriers.h"
 #include "tenure/spec/collector.h"
 
 namespace tenure::fast::inline TENURE_BUILD {
 
-template <class Slots>
-class G1Heap;
+template <class Slots, class Kind>
+class BasicHeap;
 
-template <class Slots>
-class G1Mutator : public MutatorCore {
+// Unless `kLogs`, nothing marks while it runs, and its barriers have no SATB half.
+template <class Slots, bool kLogs>
+class BasicMutator : public MutatorCore {
  public:
   using Value = tenure::Value<Slots>;
 
-  explicit G1Mutator(G1Heap<Slots>& heap) : MutatorCore(heap) {}
+  template <class Kind>
+    requires(Kind::kMarksConcurrently == kLogs)
+  explicit BasicMutator(BasicHeap<Slots, Kind>& heap) : MutatorCore(heap) {}
 
   [[gnu::always_inline]] Value Allocate(const Layout& layout) {
     CheckLayout(layout, 0, KindsOf(ObjectKind::kPlain));
@@ -123,7 +126,7 @@ class G1Mutator : public MutatorCore {
   }
   Value NewEphemeron(const Layout& layout, Value key, Value value, QueueId queue = QueueId::kNone) {
     CheckLayout(layout, 0, KindsOf(ObjectKind::kEphemeron));
-    const Local<G1Mutator> held(*this, key.is_null() ? Value() : value);
+    const Local<BasicMutator> held(*this, key.is_null() ? Value() : value);
     const Value ephemeron = NewReferenceObject(layout, key, queue);
     if (!ephemeron.is_null()) Initialise(ephemeron, kEphemeronValueSlot, held);
     return ephemeron;
@@ -163,7 +166,7 @@ class G1Mutator : public MutatorCore {
       bool holds;
     };
 
-    explicit Machine(G1Mutator& mutator) : mutator_(mutator), base_(mutator.state().base) {}
+    explicit Machine(BasicMutator& mutator) : mutator_(mutator), base_(mutator.state().base) {}
 
     static void If(bool condition, auto body) {
       if (condition) body();
@@ -179,7 +182,7 @@ class G1Mutator : public MutatorCore {
       for (Index i = 0; i < count; ++i) body(i);
     }
 
-    Rarely IsMarking() const { return {mutator_.state().barrier.marking}; }
+    Rarely IsMarking() const { return {kLogs && mutator_.state().barrier.marking}; }
     static bool IsReference(Word word) { return Value::FromWord(word).is_reference(); }
     Word RegionWords() const { return static_cast<Word>(mutator_.state().region_words); }
 
@@ -215,7 +218,7 @@ class G1Mutator : public MutatorCore {
       return AtomicRef(*reinterpret_cast<Word*>(base_ + slot));
     }
 
-    G1Mutator& mutator_;
+    BasicMutator& mutator_;
     std::byte* const base_;
   };
 
@@ -260,7 +263,7 @@ class G1Mutator : public MutatorCore {
   }
 
   Value NewReferenceObject(const Layout& layout, Value referent, QueueId queue) {
-    const Local<G1Mutator> held(*this, referent);
+    const Local<BasicMutator> held(*this, referent);
     const Value reference = Bump(layout, 0, layout.empty_size);
     if (reference.is_null()) return reference;
     Machine(*this).Store(SlotOf(reference, kQueueSlot), static_cast<Word>(queue), kRelaxed);
@@ -277,4 +280,4 @@ class G1Mutator : public MutatorCore {
 
 }  // namespace tenure::fast::inline TENURE_BUILD
 
-#endif  // TENURE_FAST_G1_MUTATOR_H_
+#endif  // TENURE_FAST_HEAP_MUTATOR_H_

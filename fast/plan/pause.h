@@ -1,17 +1,17 @@
-#ifndef TENURE_FAST_G1_PAUSE_H_
-#define TENURE_FAST_G1_PAUSE_H_
+#ifndef TENURE_FAST_PLAN_PAUSE_H_
+#define TENURE_FAST_PLAN_PAUSE_H_
 
 #include <cstdint>
 #include <string_view>
 
-#include "tenure/fast/g1/parts.h"
+#include "tenure/fast/plan/plan.h"
 
 namespace tenure::fast::inline TENURE_BUILD {
 
 // What every pause does around its own work: verifying, timing, planning and reporting.
 class Pause {
  public:
-  Pause(Parts& parts, uint64_t id, Cause cause);
+  Pause(Plan& plan, uint64_t id, Cause cause);
 
   // Runs one step of the pause and gives its time. `name` is HotSpot's, for the log.
   template <class Body>
@@ -30,6 +30,7 @@ class Pause {
  private:
   void Verify(std::string_view when);
 
+  Plan& plan_;
   Parts& parts_;
   PauseRecord record_;
   int depth_ = 0;
@@ -37,4 +38,4 @@ class Pause {
 
 }  // namespace tenure::fast::inline TENURE_BUILD
 
-#endif  // TENURE_FAST_G1_PAUSE_H_
+#endif  // TENURE_FAST_PLAN_PAUSE_H_

@@ -1,11 +1,11 @@
-#include "tenure/fast/g1/mutator_core.h"
+#include "tenure/fast/heap/mutator_core.h"
 
 #include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <utility>
 
-#include "tenure/fast/g1/collector.h"
+#include "tenure/fast/plan/plan.h"
 #include "tenure/fast/verify/inspection.h"
 
 namespace tenure::fast::inline TENURE_BUILD {
@@ -52,9 +52,8 @@ void CopyToUnseen(const Objects& objects, uint64_t header, Offset from, Offset t
 }  // namespace
 
 MutatorCore::MutatorCore(HeapCore& heap)
-    : collector_(*heap.collector_),
-      random_(collector_.parts().mutators_attached.FetchAdd(1, kRelaxed) << 40) {
-  Parts& parts = collector_.parts();
+    : plan_(*heap.plan_), random_(plan_.parts().mutators_attached.FetchAdd(1, kRelaxed) << 40) {
+  Parts& parts = plan_.parts();
   state_.base = parts.space.objects().Address(0);
   state_.region_words = parts.space.objects().Encode(parts.space.region_bytes());
   parts.world.Attach(state_);
@@ -62,7 +61,7 @@ MutatorCore::MutatorCore(HeapCore& heap)
 
 MutatorCore::~MutatorCore() {
   if (kChecked && state_.locals != nullptr) Fatal(misuse::kLocalOrder);
-  Parts& parts = collector_.parts();
+  Parts& parts = plan_.parts();
   parts.world.Detach(state_, [&] {
     parts.allocator.Retire(state_.tlab);
     parts.satb.Flush(state_.satb_buffer);
@@ -72,24 +71,24 @@ MutatorCore::~MutatorCore() {
   });
 }
 
-void MutatorCore::Yield() { collector_.parts().world.Yield(&state_); }
+void MutatorCore::Yield() { plan_.parts().world.Yield(&state_); }
 
 void MutatorCore::Leave() {
   CheckAttached();
-  collector_.parts().world.Leave(&state_);
+  plan_.parts().world.Leave(&state_);
 }
 
-void MutatorCore::Enter() { collector_.parts().world.Enter(&state_); }
+void MutatorCore::Enter() { plan_.parts().world.Enter(&state_); }
 
 void MutatorCore::Deliver() {
-  Parts& parts = collector_.parts();
+  Parts& parts = plan_.parts();
   if (!parts.monitor.HasUndelivered()) return;
   const World::Outside outside(parts.world, &state_);
   parts.monitor.Deliver();
 }
 
 uint64_t MutatorCore::AllocateSlowly(uint64_t empty_header, uint64_t length) {
-  Parts& parts = collector_.parts();
+  Parts& parts = plan_.parts();
   const Objects& objects = parts.space.objects();
   Poll();
   const uint64_t header = header::Length::Set(empty_header, std::min(length, header::kMaxLength));
@@ -118,8 +117,10 @@ uint64_t MutatorCore::AllocateSlowly(uint64_t empty_header, uint64_t length) {
 
 Offset MutatorCore::Obtain(uint64_t size) {
   const uint64_t allocated = state_.tlab.allocated();
-  collector_.KeepPace(state_, allocated - std::exchange(paced_bytes_, allocated));
-  const Allocator::Block block = collector_.Allocate(state_, size);
+  const uint64_t bytes = allocated - std::exchange(paced_bytes_, allocated);
+  plan_.parts().space.clock().Charge(bytes);
+  plan_.KeepPace(state_, bytes);
+  const Allocator::Block block = plan_.Allocate(state_, size);
   if (block.start != 0 && !block.zeroed) std::memset(state_.base + block.start, 0, size);
   return block.start;
 }
@@ -152,7 +153,7 @@ void MutatorCore::SetSampler(uint64_t interval, std::function<void(uint64_t, uin
 uint64_t MutatorCore::CloneWith(
     uint64_t object, const std::function<void(uint64_t, uint64_t, size_t, size_t)>& copy_slots) {
   CheckObject(object, KindsOf(ObjectKind::kPlain));
-  const Objects& objects = collector_.parts().space.objects();
+  const Objects& objects = plan_.parts().space.objects();
   const uint64_t header = objects.Header(objects.Decode(object));
   const Rooted original(*this, object);
   const uint64_t clone = AllocateSlowly(header::Make<uint64_t>(header::LayoutId::Get(header), 0),
@@ -162,7 +163,7 @@ uint64_t MutatorCore::CloneWith(
   const Offset from = objects.Decode(original.word());
   const Offset to = objects.Decode(clone);
   // A sampler may have shown the clone to another thread, and a pause may have tenured it.
-  if (sample_interval_ == 0 && collector_.parts().space.RegionOf(to).type() == RegionType::kEden) {
+  if (sample_interval_ == 0 && plan_.parts().space.RegionOf(to).type() == RegionType::kEden) {
     objects.WithWord([&]<class Word>() { CopyToUnseen<Word>(objects, header, from, to); });
     return clone;
   }
@@ -189,7 +190,7 @@ void MutatorCore::LogOverwritten(uint64_t word) {
 }
 
 [[gnu::noinline]] void MutatorCore::LogSlowly(uint64_t word) {
-  collector_.parts().satb.Log(state_.satb_buffer, word);
+  plan_.parts().satb.Log(state_.satb_buffer, word);
 }
 
 // SplitMix64.
@@ -202,7 +203,7 @@ uint64_t MutatorCore::NextRandom() {
 
 uint32_t MutatorCore::HashOf(uint64_t object) {
   CheckObject(object);
-  const Objects& objects = collector_.parts().space.objects();
+  const Objects& objects = plan_.parts().space.objects();
   const Offset offset = objects.Decode(object);
   const auto fresh = [&] { return std::max<uint32_t>(1, NextRandom() >> 32); };
   uint64_t header = objects.Header(offset);
@@ -222,7 +223,7 @@ uint32_t MutatorCore::HashOf(uint64_t object) {
 
 void MutatorCore::WriteRuntimeBits(uint64_t object, uint32_t bits) {
   CheckObject(object);
-  const Objects& objects = collector_.parts().space.objects();
+  const Objects& objects = plan_.parts().space.objects();
   const AtomicRef<uint64_t> cell = objects.At<uint64_t>(objects.Decode(object));
   uint64_t header = cell.Load(kRelaxed);
   const uint64_t value = bits & header::RuntimeBits::kMax;
@@ -231,7 +232,7 @@ void MutatorCore::WriteRuntimeBits(uint64_t object, uint32_t bits) {
 }
 
 CellTable& MutatorCore::TableOf(CellKind kind) {
-  RootSet& roots = collector_.parts().roots;
+  RootSet& roots = plan_.parts().roots;
   if (kind == CellKind::kPin) return roots.pins();
   return kind == CellKind::kHandle ? roots.handles() : roots.weak_handles();
 }
@@ -252,57 +253,57 @@ void MutatorCore::Release(Pin pin) { ReleaseCell(CellKind::kPin, pin.cell); }
 
 bool MutatorCore::AddFinalizer(uint64_t object) {
   CheckObject(object);
-  Parts& parts = collector_.parts();
+  Parts& parts = plan_.parts();
   return parts.references.RegisterFinalizer(parts.space.objects().Decode(object));
 }
 
 uint64_t MutatorCore::TakeFrom(QueueId queue) {
   CheckAttached();
-  return queue == QueueId::kNone ? 0 : collector_.parts().roots.mailboxes().Take(queue);
+  return queue == QueueId::kNone ? 0 : plan_.parts().roots.mailboxes().Take(queue);
 }
 
 uint64_t MutatorCore::TakeDue() {
   CheckAttached();
-  return collector_.parts().roots.mailboxes().Take(Mailboxes::kFinalizers);
+  return plan_.parts().roots.mailboxes().Take(Mailboxes::kFinalizers);
 }
 
 void MutatorCore::Collect(Collection collection) {
   CheckAttached();
-  collector_.Collect(state_, collection);
+  plan_.Collect(state_, collection);
   Deliver();
 }
 
 void MutatorCore::RunCycleTo(CyclePoint point) {
   CheckAttached();
-  collector_.RunCycleTo(state_, point);
+  plan_.RunCycleTo(state_, point);
   Deliver();
 }
 
 void MutatorCore::StepCycle(uint64_t objects) {
   CheckAttached();
-  collector_.cycle().StepHeld(state_, objects);
+  plan_.StepCycle(state_, objects);
   Deliver();
 }
 
 void MutatorCore::ReleaseCycle() {
   CheckAttached();
-  collector_.cycle().Release();
+  plan_.ReleaseCycle();
 }
 
 void MutatorCore::StepRefinement(uint64_t cards) {
   CheckAttached();
-  collector_.StepRefinement(state_, cards);
+  plan_.StepRefinement(state_, cards);
 }
 
 void MutatorCore::InjectCopyFailure(uint64_t every) {
   CheckAttached();
-  collector_.parts().evacuator.InjectFailures(every);
+  plan_.parts().evacuator.InjectFailures(every);
 }
 
 void MutatorCore::Inspect(const std::function<void(const Inspector&)>& look) {
   CheckAttached();
-  Parts& parts = collector_.parts();
-  parts.WithWorldStopped(&state_, [&] { look(Inspection(parts.view())); });
+  Parts& parts = plan_.parts();
+  parts.WithWorldStopped(&state_, [&] { look(Inspection(plan_.view())); });
 }
 
 }  // namespace tenure::fast::inline TENURE_BUILD

@@ -3,6 +3,6 @@
 
 namespace tenure::fuzz {
 
-std::vector<props::Target> FuzzedTargets() { return props::CheckedG1Targets(); }
+std::vector<props::Target> FuzzedTargets() { return props::CheckedTargets(); }
 
 }  // namespace tenure::fuzz

@@ -1,7 +1,7 @@
 // How the checked build recognises misuse.
 
-#include "tenure/fast/g1/collector.h"
-#include "tenure/fast/g1/mutator_core.h"
+#include "tenure/fast/heap/mutator_core.h"
+#include "tenure/fast/plan/plan.h"
 #include "tenure/fast/verify/inspection.h"
 
 namespace tenure::fast::inline TENURE_BUILD {
@@ -13,14 +13,14 @@ void MutatorCore::RequireAttached() const {
 // A stale reference is caught unless another object has come to start at the same place.
 void MutatorCore::RequireValue(uint64_t word) const {
   RequireAttached();
-  Space& space = collector_.parts().space;
+  Space& space = plan_.parts().space;
   const Offset object = space.objects().Decode(word);
   if (object != 0 && !LooksLikeObject(space, object)) Fatal(misuse::kStale);
 }
 
 uint64_t MutatorCore::RequireObject(uint64_t object, Kinds kinds) const {
   RequireValue(object);
-  const Objects& objects = collector_.parts().space.objects();
+  const Objects& objects = plan_.parts().space.objects();
   if (objects.Decode(object) == 0) Fatal(misuse::kNotAnObject);
   const uint64_t header = objects.Header(objects.Decode(object));
   if ((KindsOf(objects.GeometryOf(header).kind) & kinds) == 0) Fatal(misuse::kWrongKind);
@@ -29,7 +29,7 @@ uint64_t MutatorCore::RequireObject(uint64_t object, Kinds kinds) const {
 
 void MutatorCore::RequireSlots(uint64_t object, size_t first, size_t count) const {
   const uint64_t header = RequireObject(object);
-  const Objects& objects = collector_.parts().space.objects();
+  const Objects& objects = plan_.parts().space.objects();
   if (!objects.GeometryOf(header).HasSlots(objects.LengthOf(header), first, count)) {
     Fatal(misuse::kSlotRange);
   }
@@ -38,7 +38,7 @@ void MutatorCore::RequireSlots(uint64_t object, size_t first, size_t count) cons
 // The end of the payload is allowed, as for any pointer.
 void MutatorCore::RequirePayload(uint64_t object, size_t offset) const {
   const uint64_t header = RequireObject(object);
-  const Objects& objects = collector_.parts().space.objects();
+  const Objects& objects = plan_.parts().space.objects();
   const Geometry& geometry = objects.GeometryOf(header);
   const uint64_t end =
       geometry.has_tail() ? geometry.TailBytes(objects.LengthOf(header)) : geometry.base_size;
@@ -47,12 +47,12 @@ void MutatorCore::RequirePayload(uint64_t object, size_t offset) const {
 
 void MutatorCore::RequireTail(uint64_t object) const {
   const uint64_t header = RequireObject(object);
-  if (!collector_.parts().space.objects().GeometryOf(header).has_tail()) Fatal(misuse::kWrongKind);
+  if (!plan_.parts().space.objects().GeometryOf(header).has_tail()) Fatal(misuse::kWrongKind);
 }
 
 void MutatorCore::RequireLayout(const Layout& layout, uint64_t length, Kinds kinds) const {
   RequireAttached();
-  if (!collector_.parts().space.layouts().IsRegistered(layout.id()) ||
+  if (!plan_.parts().space.layouts().IsRegistered(layout.id()) ||
       (KindsOf(layout.kind) & kinds) == 0 || (length != 0 && !layout.has_tail())) {
     Fatal(misuse::kWrongKind);
   }

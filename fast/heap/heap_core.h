@@ -1,5 +1,5 @@
-#ifndef TENURE_FAST_G1_HEAP_CORE_H_
-#define TENURE_FAST_G1_HEAP_CORE_H_
+#ifndef TENURE_FAST_HEAP_HEAP_CORE_H_
+#define TENURE_FAST_HEAP_HEAP_CORE_H_
 
 #include <cstdint>
 #include <memory>
@@ -10,9 +10,10 @@
 
 namespace tenure::fast::inline TENURE_BUILD {
 
-class G1Collector;
+class Plan;
+using PlanFactory = Result<std::unique_ptr<Plan>> (*)(const Options&, SlotFormat);
 
-// The part of G1Heap that does not depend on the slot type. spec/collector.h documents it.
+// The part of a heap that does not depend on the slot type. spec/collector.h documents it.
 class HeapCore {
  public:
   HeapCore(const HeapCore&) = delete;
@@ -32,15 +33,15 @@ class HeapCore {
   HeapCore();
   ~HeapCore();
 
-  std::optional<Error> Open(const Options& options, SlotFormat format);
+  std::optional<Error> Open(PlanFactory create, const Options& options, SlotFormat format);
   RootSourceId AddRootReporter(RootReporter reporter);
 
  private:
   friend class MutatorCore;
 
-  std::unique_ptr<G1Collector> collector_;
+  std::unique_ptr<Plan> plan_;
 };
 
 }  // namespace tenure::fast::inline TENURE_BUILD
 
-#endif  // TENURE_FAST_G1_HEAP_CORE_H_
+#endif  // TENURE_FAST_HEAP_HEAP_CORE_H_

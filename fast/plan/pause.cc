@@ -1,4 +1,4 @@
-#include "tenure/fast/g1/pause.h"
+#include "tenure/fast/plan/pause.h"
 
 #include <sys/resource.h>
 
@@ -36,17 +36,17 @@ Event EventOf(PauseKind kind) {
 
 }  // namespace
 
-Pause::Pause(Parts& parts, uint64_t id, Cause cause) : parts_(parts) {
+Pause::Pause(Plan& plan, uint64_t id, Cause cause) : plan_(plan), parts_(plan.parts()) {
   record_.summary = {
-      .id = id, .cause = cause, .start = parts.pause_start, .before = parts.space.usage()};
-  record_.regions_before = CountsOf(parts.occupancy());
-  record_.cpu = CpuTimeSoFar(parts.options);
+      .id = id, .cause = cause, .start = parts_.pause_start, .before = parts_.space.usage()};
+  record_.regions_before = CountsOf(parts_.occupancy());
+  record_.cpu = CpuTimeSoFar(parts_.options);
   Verify("before");
 }
 
 void Pause::Verify(std::string_view when) {
   if (!parts_.options.verify) return;
-  if (const std::optional<Error> error = VerifyHeap(parts_.view())) {
+  if (const std::optional<Error> error = VerifyHeap(plan_.view())) {
     Fatal("the heap is corrupt " + std::string(when) + " GC(" + std::to_string(record_.summary.id) +
           "): " + error->message);
   }
@@ -55,17 +55,17 @@ void Pause::Verify(std::string_view when) {
 void Pause::End(PauseKind kind) {
   Space& space = parts_.space;
   space.RecountPools();
-  parts_.Replan();
+  plan_.Replan();
   space.events().Add(EventOf(kind));
   Verify("after");
   const Cause cause = record_.summary.cause;
-  if (parts_.observer) parts_.observer(kind, cause, Inspection(parts_.view()));
+  if (parts_.observer) parts_.observer(kind, cause, Inspection(plan_.view()));
 
   record_.summary.kind = kind;
   record_.summary.after = space.usage();
   record_.regions_after = CountsOf(parts_.occupancy());
-  record_.eden_target_regions = parts_.allowance.eden;
-  record_.survivor_limit_regions = parts_.policy.survivor_limit();
+  record_.eden_target_regions = parts_.eden_target_regions;
+  record_.survivor_limit_regions = plan_.generations().survivor_limit();
   const CpuTime cpu = CpuTimeSoFar(parts_.options);
   record_.cpu = {cpu.user - record_.cpu.user, cpu.system - record_.cpu.system};
   parts_.pause_start = space.clock().Now();

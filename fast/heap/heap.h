@@ -1,0 +1,53 @@
+// A heap of any collector. spec/collector.h documents its interface.
+
+#ifndef TENURE_FAST_HEAP_HEAP_H_
+#define TENURE_FAST_HEAP_HEAP_H_
+
+#include <memory>
+#include <utility>
+
+#include "tenure/fast/heap/heap_core.h"
+#include "tenure/fast/heap/mutator.h"
+#include "tenure/spec/collector.h"
+
+namespace tenure::fast::inline TENURE_BUILD {
+
+// `Kind` has CreatePlan, a PlanFactory, and kMarksConcurrently.
+template <class SlotsType, class Kind>
+class BasicHeap : public HeapCore {
+ public:
+  using Slots = SlotsType;
+  using Value = tenure::Value<Slots>;
+  using Mutator = BasicMutator<Slots, Kind::kMarksConcurrently>;
+
+  static Result<std::unique_ptr<BasicHeap>> Create(const Options& options) {
+    std::unique_ptr<BasicHeap> heap(new BasicHeap());
+    if (std::optional<Error> error = heap->Open(Kind::CreatePlan, options, Slots::kFormat))
+      return *std::move(error);
+    return heap;
+  }
+
+  RootSourceId AddRootSource(RootSource<Slots> source) {
+    return AddRootReporter([source = std::move(source)](RootSink& sink) {
+      Visitor visitor(sink);
+      source(visitor);
+    });
+  }
+
+ private:
+  class Visitor final : public RootVisitor<Slots> {
+   public:
+    explicit Visitor(RootSink& sink) : sink_(sink) {}
+    void Visit(Value& root) override { sink_.Add(&root); }
+    void VisitPinned(Value value) override { sink_.AddPinned(value.word()); }
+
+   private:
+    RootSink& sink_;
+  };
+
+  BasicHeap() = default;
+};
+
+}  // namespace tenure::fast::inline TENURE_BUILD
+
+#endif  // TENURE_FAST_HEAP_HEAP_H_

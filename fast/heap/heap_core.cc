@@ -1,0 +1,59 @@
+#include "tenure/fast/heap/heap_core.h"
+
+#include <utility>
+
+#include "tenure/fast/plan/plan.h"
+
+namespace tenure::fast::inline TENURE_BUILD {
+
+HeapCore::HeapCore() = default;
+
+HeapCore::~HeapCore() {
+  if (kChecked && plan_ != nullptr && plan_->parts().world.mutator_count() != 0) {
+    Fatal(misuse::kStillAttached);
+  }
+}
+
+std::optional<Error> HeapCore::Open(PlanFactory create, const Options& options, SlotFormat format) {
+  Result<std::unique_ptr<Plan>> plan = create(options, format);
+  if (!plan.ok()) return plan.error();
+  plan_ = std::move(plan).value();
+  return std::nullopt;
+}
+
+Result<Layout> HeapCore::RegisterLayout(const Shape& shape) {
+  return plan_->parts().space.layouts().Register(shape);
+}
+
+QueueId HeapCore::NewQueue() { return plan_->parts().roots.mailboxes().NewQueue(); }
+
+RootSourceId HeapCore::AddRootReporter(RootReporter reporter) {
+  return plan_->parts().roots.AddSource(std::move(reporter));
+}
+
+void HeapCore::RemoveRootSource(RootSourceId id) { plan_->parts().roots.RemoveSource(id); }
+
+const Options& HeapCore::options() const { return plan_->parts().options; }
+
+Stats HeapCore::stats() const {
+  const Parts& parts = plan_->parts();
+  Stats stats = {.events = parts.space.events().Read(),
+                 .usage = parts.space.usage(),
+                 .young_target_bytes = parts.young_target_bytes.Load(kRelaxed)};
+  parts.monitor.Report(stats);
+  return stats;
+}
+
+void HeapCore::AddListener(Listener listener) {
+  plan_->parts().monitor.AddListener(std::move(listener));
+}
+
+void HeapCore::SetUsageThreshold(Pool pool, uint64_t bytes) {
+  plan_->parts().monitor.SetThreshold(pool, bytes);
+}
+
+void HeapCore::SetPauseObserver(PauseObserver observer) {
+  plan_->parts().observer = std::move(observer);
+}
+
+}  // namespace tenure::fast::inline TENURE_BUILD

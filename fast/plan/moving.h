@@ -1,0 +1,27 @@
+// The two ways in which a pause moves objects.
+
+#ifndef TENURE_FAST_PLAN_MOVING_H_
+#define TENURE_FAST_PLAN_MOVING_H_
+
+#include <functional>
+#include <vector>
+
+#include "tenure/fast/plan/pause.h"
+
+namespace tenure::fast::inline TENURE_BUILD {
+
+struct Evacuated {
+  EvacuationResult result;
+  GenerationPolicy::Evacuation report;
+};
+
+// Evacuates the young regions, and the old ones that `prepare` gives, within `pause`.
+Evacuated RunEvacuation(Plan& plan, Pause& pause,
+                        const std::function<std::vector<Region*>()>& prepare);
+
+// A whole pause. `prepare` ends whatever the plan has under way.
+void RunFullCollection(Plan& plan, Cause cause, const std::function<void()>& prepare);
+
+}  // namespace tenure::fast::inline TENURE_BUILD
+
+#endif  // TENURE_FAST_PLAN_MOVING_H_

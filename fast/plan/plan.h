@@ -1,0 +1,57 @@
+#ifndef TENURE_FAST_PLAN_PLAN_H_
+#define TENURE_FAST_PLAN_PLAN_H_
+
+#include <cstdint>
+#include <utility>
+
+#include "tenure/fast/plan/parts.h"
+#include "tenure/fast/verify/verifier.h"
+#include "tenure/spec/collector.h"
+
+namespace tenure::fast::inline TENURE_BUILD {
+
+// A collector: which pauses a mutator's allocation or request leads to. No inline path calls it.
+class Plan {
+ public:
+  explicit Plan(Parts::Foundation foundation) : parts_(std::move(foundation)) {}
+  virtual ~Plan() = default;
+
+  Parts& parts() { return parts_; }
+
+  // For mutators; all are safepoints. spec/collector.h documents those that it names.
+
+  // Memory for an object that the TLAB has no room for; none if it is refused. No safepoint may
+  // come before the object has its header.
+  virtual Allocator::Block Allocate(MutatorState& self, uint64_t size) = 0;
+  // Starts or does the concurrent work that the mutator's last `bytes` call for.
+  virtual void KeepPace(MutatorState& /*self*/, uint64_t /*bytes*/) {}
+  virtual void Collect(MutatorState& self, Collection collection) = 0;
+  virtual void RunCycleTo(MutatorState& self, CyclePoint point) = 0;
+  virtual void StepCycle(MutatorState& /*self*/, uint64_t /*objects*/) {}
+  virtual void ReleaseCycle() {}
+  virtual void StepRefinement(MutatorState& /*self*/, uint64_t /*cards*/) {}
+
+  // In pauses.
+
+  virtual GenerationPolicy& generations() = 0;
+  // Tells the allocator what is allowed from now on.
+  virtual void Replan() = 0;
+  virtual HeapView view();
+
+ protected:
+  Allocator::Block TryAllocate(MutatorState& self, uint64_t size, bool after_pause);
+  Cause CauseOf(uint64_t size) const {
+    return parts_.space.IsHumongous(size) ? Cause::kHumongousAllocation : Cause::kAllocation;
+  }
+  // The last two remedies, in a pause. The allocation is tried with the world still stopped, so no
+  // other thread can take the space, and a refusal is final after one round.
+  Allocator::Block CompactAndAllocate(MutatorState& self, uint64_t size);
+  // With Cause::kLastResort, clears soft references and compacts everything.
+  virtual void CollectFully(Cause cause) = 0;
+
+  Parts parts_;
+};
+
+}  // namespace tenure::fast::inline TENURE_BUILD
+
+#endif  // TENURE_FAST_PLAN_PLAN_H_
