@@ -5,20 +5,20 @@
 
 #include "tenure/fast/g1/heap.h"
 #include "tenure/fast/parallel/heap.h"
+#include "tenure/fast/z/heap.h"
 
 namespace tenure::inline TENURE_BUILD {
 
 // Gives body.operator()<Heap>() for the heap type that `options` name, which is G1's by default.
-// `body` gives a Result.
+// Z's has the same tags in wide slots.
 template <class Slots = Narrow<>, class Body>
-auto WithChosenHeap(const Options& options, Body body)
-    -> decltype(body.template operator()<G1Heap<Slots>>()) {
+auto WithChosenHeap(const Options& options, Body body) {
   switch (options.collector) {
     case CollectorChoice::kParallel:
     case CollectorChoice::kSerial:
       return body.template operator()<ParallelHeap<Slots>>();
     case CollectorChoice::kZ:
-      return Error{"there is no Z collector (-XX:+UseZGC); there are G1, Parallel and Serial"};
+      return body.template operator()<ZHeap<typename Slots::Widened>>();
     default:
       return body.template operator()<G1Heap<Slots>>();
   }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "props/scenario/syntax.h"
+#include "props/subject/targets.h"
 
 namespace tenure::fuzz {
 namespace {
@@ -143,11 +144,10 @@ bool UsesThreads(const Input& input) {
 
 const props::Target& TargetOf(const Input& input, std::span<const props::Target> targets) {
   const bool tags = props::Features::NeededBy(input.scenario).has(props::Feature::kImmediates);
-  const char* slots = input.wide ? (tags ? "nan-boxed" : "wide") : (tags ? "tagged" : "narrow");
   const CollectorChoice choice = input.options.collector;
-  const char* collector = choice == CollectorChoice::kParallel ? "parallel"
-                          : choice == CollectorChoice::kSerial ? "serial"
-                                                               : "g1";
+  const bool wide = input.wide || choice == CollectorChoice::kZ;
+  const char* slots = wide ? (tags ? "nan-boxed" : "wide") : (tags ? "tagged" : "narrow");
+  const char* collector = props::CollectorName(choice);
   return *std::ranges::find_if(targets, [&](const props::Target& target) {
     return target.collector == collector && target.slots == slots;
   });

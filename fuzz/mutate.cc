@@ -127,10 +127,18 @@ class Mutation {
                       threads ? props::Threading::kScheduled : props::Threading::kStepped);
   }
 
+  CollectorChoice AnyCollector() {
+    using enum CollectorChoice;
+    return choices_.Among<CollectorChoice>(
+        {kUnspecified, kUnspecified, kUnspecified, kZ, kZ, kParallel, kSerial});
+  }
+
   void StartAfresh() {
     const props::Plan plan = AnyPlan(budget_.threads && choices_.OneIn(2));
     input_ = {.scenario = BeginScenario(plan), .wide = choices_.OneIn(2)};
-    if (const auto error = SetOptions(input_, plan.configuration.options)) return StartAfresh();
+    Options options = plan.configuration.options;
+    options.collector = AnyCollector();
+    if (const auto error = SetOptions(input_, options)) return StartAfresh();
     WriteMoves(plan, ops().begin(), choices_.Magnitude(static_cast<uint64_t>(budget_.work) / 8));
   }
 
@@ -249,10 +257,8 @@ class Mutation {
       input_.scenario.schedule_seed = choices_.Below(1 << 24);
       if (choices_.OneIn(4)) input_.scenario.schedule_style = ChooseScheduleStyle(choices_);
     } else if (choices_.OneIn(3)) {
-      using enum CollectorChoice;
       Options options = input_.options;
-      options.collector =
-          choices_.Among<CollectorChoice>({kUnspecified, kUnspecified, kParallel, kSerial});
+      options.collector = AnyCollector();
       SetOptions(input_, options);
     } else {
       input_.wide = !input_.wide;

@@ -20,7 +20,7 @@ constexpr size_t kResidences = Index(Residence::kCount);
 constexpr size_t kEvents = Index(Event::kCount);
 // These enums have no count. The tables have room for them to grow, and are indexed with at().
 constexpr size_t kOperations = 96;
-constexpr size_t kPauses = 8;
+constexpr size_t kPauses = 12;
 constexpr size_t kCauses = 8;
 
 // libFuzzer clears this section before each input, and takes a byte that is set for new coverage.
@@ -37,12 +37,15 @@ States::Phase PhaseAfter(PauseKind kind, States::Phase before) {
   using enum States::Phase;
   switch (kind) {
     case PauseKind::kConcurrentStart:
+    case PauseKind::kMarkStart:
       return kMarking;
     case PauseKind::kRemark:
+    case PauseKind::kMarkEnd:
       return kRebuilding;
     case PauseKind::kCleanup:
     case PauseKind::kPrepareMixed:
     case PauseKind::kMixed:
+    case PauseKind::kRelocateStart:
       return kReclaiming;
     case PauseKind::kYoung:
       return before == kReclaiming ? kIdle : before;

@@ -17,7 +17,10 @@ std::string_view NameOf(PauseKind kind) {
                                         "Young (Mixed)",
                                         "Remark",
                                         "Cleanup",
-                                        "Full"};
+                                        "Full",
+                                        "Mark Start",
+                                        "Mark End",
+                                        "Relocate Start"};
   return Lookup(kNames, kind);
 }
 
@@ -69,7 +72,12 @@ std::string_view NameOf(Event event) {
                                         "finalizer due",
                                         "heap grown",
                                         "heap shrunk",
-                                        "commit failed"};
+                                        "commit failed",
+                                        "mark start",
+                                        "mark end",
+                                        "relocate start",
+                                        "region relocated",
+                                        "relocated by a mutator"};
   static_assert(kNames.size() == static_cast<size_t>(Event::kCount));
   return Lookup(kNames, event);
 }
@@ -82,8 +90,7 @@ std::string_view ActionOf(PauseKind kind) {
 
 CollectorKind CollectorOf(PauseKind kind) {
   if (kind == PauseKind::kFull) return CollectorKind::kFull;
-  if (kind == PauseKind::kRemark || kind == PauseKind::kCleanup) return CollectorKind::kConcurrent;
-  return CollectorKind::kYoung;
+  return kind <= PauseKind::kMixed ? CollectorKind::kYoung : CollectorKind::kConcurrent;
 }
 
 }  // namespace tenure

@@ -34,20 +34,24 @@ enum class PauseKind : uint8_t {
   kRemark,
   kCleanup,
   kFull,
+  // Z's.
+  kMarkStart,
+  kMarkEnd,
+  kRelocateStart,
 };
 
 enum class Cause : uint8_t {
   kAllocation,
   kHumongousAllocation,
   kRequested,
-  kMarkingCycle,  // Remark and Cleanup.
+  kMarkingCycle,  // A pause within one.
   kLastResort,    // The full collection that clears soft references and compacts everything.
 };
 
 // Pauses are counted under three collectors.
 enum class CollectorKind : uint8_t {
   kYoung,       // Young and mixed.
-  kConcurrent,  // Remark and Cleanup.
+  kConcurrent,  // Remark and Cleanup, and Z's three pauses.
   kFull,
   kCount,
 };
@@ -94,6 +98,11 @@ enum class Event : uint8_t {
   kHeapGrown,
   kHeapShrunk,
   kCommitFailed,
+  kMarkStart,
+  kMarkEnd,
+  kRelocateStart,
+  kRegionRelocated,
+  kRelocatedByMutator,
   kCount,
 };
 

@@ -63,6 +63,7 @@ inline constexpr auto kNumbers = std::to_array<Number>({
     {"G1MixedGCLiveThresholdPercent", &Options::mixed_live_threshold_percent, 0, 100},
     {"G1MixedGCCountTarget", &Options::mixed_count_target, 1, 1'000'000},
     {"G1HeapWastePercent", &Options::heap_waste_percent, 0, 100},
+    {"ZFragmentationLimit", &Options::fragmentation_percent, 0, 100},
     {"G1SATBBufferSize", &Options::satb_buffer_entries, 2, kMB, Notation::kSize},
     {"MarkStackSize", &Options::mark_stack_entries, 2, kGB, Notation::kSize},
     {"ObjArrayMarkingStride", &Options::scan_chunk_slots, 1, kMB, Notation::kSize},

@@ -1,6 +1,7 @@
 #ifndef TENURE_SPEC_INSPECTOR_H_
 #define TENURE_SPEC_INSPECTOR_H_
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -22,6 +23,8 @@ struct ObjectInfo {
   uint32_t hash = 0;                   // 0 until it is first taken.
   const std::byte* address = nullptr;  // Geometry's byte offsets count from here.
   Pool pool = Pool::kOld;
+  bool moving =
+      false;  // It may move before the next pause, though the program sees only its new place.
 };
 
 // A view of a stopped heap that never marks, heals or moves anything, so that looking cannot
@@ -48,6 +51,15 @@ class Inspector {
 
  protected:
   ~Inspector() = default;
+};
+
+// A heap that moves objects between pauses also lets a checker look while it runs, from a thread
+// that is in the heap. Neither heals or moves anything.
+template <class Heap>
+concept MovesConcurrently = requires(const Heap heap, uint64_t word, size_t slot) {
+  // Where an object is now that the last pause showed as `moving`.
+  { heap.PeekForwardee(word) } -> std::same_as<uint64_t>;
+  { heap.PeekSlot(word, slot) } -> std::same_as<uint64_t>;
 };
 
 // Called at the end of each pause, with the world still stopped, on the thread that ran it. The

@@ -89,6 +89,9 @@ struct Options {
   uint64_t mark_stack_entries = 1 << 20;       // MarkStackSize
   uint64_t scan_chunk_slots = 512;             // ObjArrayMarkingStride
 
+  // Z relocates a region of which at least this much is not live.
+  uint64_t fragmentation_percent = 25;  // ZFragmentationLimit
+
   // Remembered sets.
   bool concurrent_refinement = true;       // G1UseConcRefinement
   uint64_t refinement_pause_percent = 10;  // G1RSetUpdatingPauseTimePercent

@@ -35,22 +35,25 @@ struct SlotFormat {
 
 template <unsigned kTagBits = 0>
   requires(kTagBits <= kGranuleShift)
-struct Narrow {
-  using Word = uint32_t;
-  static constexpr SlotFormat kFormat = {4, kGranuleShift - kTagBits, (1U << kTagBits) - 1};
+struct Wide {
+  using Word = uint64_t;
+  using Widened = Wide;
+  static constexpr SlotFormat kFormat = {8, 0, (1U << kTagBits) - 1};
 };
 
 template <unsigned kTagBits = 0>
   requires(kTagBits <= kGranuleShift)
-struct Wide {
-  using Word = uint64_t;
-  static constexpr SlotFormat kFormat = {8, 0, (1U << kTagBits) - 1};
+struct Narrow {
+  using Word = uint32_t;
+  using Widened = Wide<kTagBits>;  // With the same tags.
+  static constexpr SlotFormat kFormat = {4, kGranuleShift - kTagBits, (1U << kTagBits) - 1};
 };
 
 // For runtimes that add a bias to doubles so that the top 16 bits are never all zero. The low
 // three bits are tags as well.
 struct NanBoxed {
   using Word = uint64_t;
+  using Widened = NanBoxed;
   static constexpr SlotFormat kFormat = {8, 0, 0xffff'0000'0000'0007};
 };
 

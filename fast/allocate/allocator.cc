@@ -81,21 +81,62 @@ Allocator::Block Allocator::AllocateOrdinary(MutatorState& mutator, uint64_t siz
   return {extent.start, false};
 }
 
+// Where regions are not emptied at each pause, medium objects have their own, so that one that does
+// not fit leaves no long tail in a region of small ones.
+Region*& Allocator::CursorFor(Cursors& cursors, uint64_t size) const {
+  return cursors[space_.coloured() && size > space_.region_bytes() / 8 ? 1 : 0];
+}
+
 Allocator::Extent Allocator::Carve(const MutatorState& mutator, uint64_t least, uint64_t most) {
   const Lock lock(mutex_);
-  if (eden_ == nullptr || eden_->room() < least) {
+  Region*& eden = CursorFor(eden_, least);
+  if (eden == nullptr || eden->room() < least) {
     const bool allowed = eden_regions() == 0 || (eden_regions() < limits_.eden &&
                                                  space_.available_regions() > limits_.spare);
     Region* region = allowed ? space_.Take(RegionType::kEden) : nullptr;
     if (region == nullptr) return {};
-    QuietenBarrier(mutator.barrier.cards, *region);
-    eden_ = region;
+    if (!space_.coloured()) QuietenBarrier(mutator.barrier.cards, *region);
+    eden = region;
     eden_regions_.Store(eden_regions() + 1, kRelaxed);
   }
-  const Extent extent = {eden_->top, std::min(most, eden_->room())};
-  eden_->top += extent.size;
+  const Extent extent = {eden->top, std::min(most, eden->room())};
+  eden->top += extent.size;
   space_.pools().Add(Pool::kEden, extent.size);
   return extent;
+}
+
+Window Allocator::CarveForCopies(uint64_t least, uint64_t most) {
+  const Lock lock(mutex_);
+  Region*& region = CursorFor(copies_, least);
+  if (region == nullptr || region->room() < least) {
+    Region* fresh = space_.Take(RegionType::kOld);
+    if (fresh == nullptr) return {0, 0};
+    region = fresh;
+  }
+  const Offset start = region->top;
+  region->top += std::min(most, region->room());
+  space_.pools().Add(Pool::kOld, region->top - start);
+  return {start, region->top};
+}
+
+void Allocator::ReturnFromCopies(Window unused) {
+  if (unused.begin == unused.end) return;
+  const Lock lock(mutex_);
+  Region& region = space_.RegionOf(unused.begin);
+  if (region.top != unused.end) return space_.objects().WriteFiller(unused.begin, unused.end);
+  region.top = unused.begin;
+  space_.pools().Subtract(Pool::kOld, unused.end - unused.begin);
+}
+
+void Allocator::Free(Region& region) {
+  const Lock lock(mutex_);
+  space_.pools().Subtract(PoolOf(region), region.used());
+  space_.Free(region);
+}
+
+void Allocator::ShrinkTo(uint64_t regions) {
+  const Lock lock(mutex_);
+  space_.Resize(std::min(regions, space_.committed_regions()));
 }
 
 Allocator::Block Allocator::AllocateHumongous(uint64_t size, bool ignore_limits) {
@@ -119,7 +160,7 @@ Allocator::Block Allocator::AllocateHumongous(uint64_t size, bool ignore_limits)
 
 void Allocator::Restart() {
   humongous_regions_ = 0;
-  eden_ = nullptr;
+  eden_ = copies_ = {};
   eden_regions_.Store(0, kRelaxed);
 }
 

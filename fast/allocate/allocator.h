@@ -1,6 +1,7 @@
 #ifndef TENURE_FAST_ALLOCATE_ALLOCATOR_H_
 #define TENURE_FAST_ALLOCATE_ALLOCATOR_H_
 
+#include <array>
 #include <cstdint>
 
 #include "tenure/fast/regions/space.h"
@@ -38,6 +39,13 @@ class Allocator {
   // Leaves the TLAB empty, and its memory walkable.
   void Retire(Tlab& tlab) const;
 
+  // For relocating beside the mutators. Between `least` and `most` bytes of an old region, within
+  // no limit but the heap's; empty if there is no room.
+  Window CarveForCopies(uint64_t least, uint64_t most);
+  void ReturnFromCopies(Window unused);
+  void Free(Region& region);
+  void ShrinkTo(uint64_t regions);
+
   // In a pause. Restart says that all eden regions are being collected.
   void SetLimits(Limits limits) { limits_ = limits; }
   void Restart();
@@ -52,6 +60,10 @@ class Allocator {
     uint64_t size = 0;
   };
 
+  // The regions being filled, for small objects and for medium ones.
+  using Cursors = std::array<Region*, 2>;
+
+  Region*& CursorFor(Cursors& cursors, uint64_t size) const;
   uint64_t NextTlabSize(const Tlab& tlab) const;
   bool Refill(MutatorState& mutator, uint64_t size);
   // Between `least` and `most` bytes of eden.
@@ -60,7 +72,8 @@ class Allocator {
   Space& space_;
   const World& world_;
   Mutex mutex_;
-  Region* eden_ = nullptr;
+  Cursors eden_ = {};
+  Cursors copies_ = {};
   Limits limits_;
   uint64_t humongous_regions_ = 0;
   Atomic<uint64_t> eden_regions_;

@@ -169,7 +169,7 @@ void Compactor::AdjustObject(Offset object, Window window) {
   objects.ForEachSlot<Word>(object, objects.Header(object), window, [&](Offset slot) {
     const Offset target = objects.Target<Word>(slot);
     const RegionPlan& plan = PlanOf(target);
-    if (plan.role == Role::kSlides) objects.SetTarget<Word>(slot, Forward(target));
+    if (plan.role == Role::kSlides) objects.Retarget<Word>(slot, target, Forward(target));
     if (plan.humongous_object != 0) {
       cards_[CardIndexOf(Forward(object) + (slot - object))].Store(Card::kDirty, kRelaxed);
     }

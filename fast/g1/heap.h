@@ -12,7 +12,7 @@ namespace tenure {
 namespace fast::inline TENURE_BUILD {
 
 struct G1 {
-  static constexpr bool kMarksConcurrently = true;
+  static constexpr Barriers kBarriers = {.log = true};
   static Result<std::unique_ptr<Plan>> CreatePlan(const Options& options, SlotFormat format);
 };
 

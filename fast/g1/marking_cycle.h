@@ -16,69 +16,35 @@
 #ifndef TENURE_FAST_G1_MARKING_CYCLE_H_
 #define TENURE_FAST_G1_MARKING_CYCLE_H_
 
-#include <cstdint>
-#include <optional>
-
-#include "tenure/fast/g1/state.h"
+#include "tenure/fast/g1/candidates.h"
+#include "tenure/fast/g1/policy.h"
+#include "tenure/fast/plan/cycle.h"
 #include "tenure/fast/plan/plan.h"
-#include "tenure/fast/threads/concurrent_task.h"
-#include "tenure/spec/collector.h"
 
 namespace tenure::fast::inline TENURE_BUILD {
 
 class MarkingCycle {
  public:
-  MarkingCycle(Plan& plan, G1State& g1)
-      : plan_(plan), parts_(plan.parts()), g1_(g1), task_(parts_.world) {}
+  MarkingCycle(Plan& plan, Policy& policy, Candidates& candidates)
+      : plan_(plan), parts_(plan.parts()), policy_(policy), candidates_(candidates) {}
 
-  std::optional<Error> StartThread();
-  bool running() const { return g1_.phase() != CyclePhase::kIdle; }
+  Cycle& cycle() { return cycle_; }
 
-  bool held() const { return task_.held(); }
-
-  // In pauses. Announce follows the end of the pause that called Start.
+  // In pauses.
   void Start();
-  void Announce();
   void BeforeEvacuation();
-  void Abort();
-
-  // For mutators; all are safepoints. `start` runs a Concurrent Start pause, or another pause.
-  void RunTo(MutatorState& self, CyclePoint point, const std::function<void()>& start);
-  void StepHeld(MutatorState& self, uint64_t units);
-  void Release() { task_.SetHeld(false); }
-  // Runs the current cycle to its end, even if it is held.
-  void Finish(MutatorState& self);
-  // Without a background thread: does the share of the work that allocating `bytes` calls for.
-  void KeepPace(MutatorState& self, uint64_t bytes);
 
  private:
-  // Works on the current phase, and moves to the next if it is done. The caller has the turn.
-  void Step(MutatorState* self, Budget& budget);
-  void RunUntil(MutatorState& self, CyclePhase target);
-  void StepWithin(MutatorState& self, uint64_t units, bool may_pause);
+  void Work(const Cycle::Shift& shift);
+  void Begin(CyclePhase phase, ConcurrentPhase logged, Event event);
   void Remark();
-  void ReclaimEmptyRegions();
   void Cleanup();
-
-  void Enter(CyclePhase phase) { g1_.cycle_phase.Store(phase, kRelaxed); }
-  void Report(ConcurrentPhase phase, ConcurrentRecord::Edge edge);
-  void BeginLogged(ConcurrentPhase phase, Event event);
-  void EndLogged(ConcurrentRecord::Edge edge = ConcurrentRecord::Edge::kEnd);
 
   Plan& plan_;
   Parts& parts_;
-  G1State& g1_;
-  uint64_t id_ = 0;
-  Duration start_ = {};
-  std::optional<ConcurrentPhase> logged_phase_;
-  Duration logged_phase_start_ = {};
-
-  // For pacing.
-  uint64_t expected_units_ = 0;
-  uint64_t spent_units_ = 0;
-  uint64_t runway_bytes_ = 1;
-
-  ConcurrentTask task_;  // Last, so that its thread ends first.
+  Policy& policy_;
+  Candidates& candidates_;
+  Cycle cycle_{parts_, CyclePhase::kRebuilt, [this](const Cycle::Shift& shift) { Work(shift); }};
 };
 
 }  // namespace tenure::fast::inline TENURE_BUILD

@@ -31,16 +31,17 @@ std::optional<Error> G1Plan::StartThreads() {
 }
 
 void G1Plan::Replan() {
-  const bool cycle_over = g1_.phase() >= CyclePhase::kClearingBitmap;
-  allowance_ = g1_.policy.Allow(parts_.occupancy(),
-                                cycle_over ? g1_.candidates.Costs() : std::vector<GroupCost>(),
-                                cycle_over && !g1_.candidates.has_marked());
-  parts_.Allow({allowance_.eden, allowance_.humongous, allowance_.spare});
+  const bool cycle_over = cycle_.phase() >= CyclePhase::kClearingBitmap;
+  allowance_ =
+      policy_.Allow(parts_.occupancy(), cycle_over ? candidates_.Costs() : std::vector<GroupCost>(),
+                    cycle_over && !candidates_.has_marked());
+  parts_.Allow({allowance_.eden, allowance_.humongous, allowance_.spare}, policy_.survivor_limit());
 }
 
 HeapView G1Plan::view() {
   HeapView view = Plan::view();
-  view.rebuilding = g1_.phase() == CyclePhase::kRemarked || g1_.phase() == CyclePhase::kRebuilding;
+  view.rebuilding =
+      cycle_.phase() == CyclePhase::kRemarked || cycle_.phase() == CyclePhase::kRebuilding;
   return view;
 }
 
@@ -66,16 +67,16 @@ std::optional<Allocator::Block> G1Plan::CollectAndAllocate(MutatorState& self, u
     Evacuate(Intent::kWhatIsDue, CauseOf(size), parts_.space.IsHumongous(size) ? size : 0);
     const Allocator::Block block = TryAllocate(self, size, /*after_pause=*/true);
     if (block.start != 0) return block;
-  } while (has_candidates() && g1_.candidates.has_marked() && parts_.space.free_regions() > 0);
+  } while (has_candidates() && candidates_.has_marked() && parts_.space.free_regions() > 0);
   if (may_stall && cycle_.running()) return std::nullopt;
   return CompactAndAllocate(self, size);
 }
 
 PauseKind G1Plan::ChooseKind(Intent intent) {
   if (intent == Intent::kStartCycle || !has_candidates()) return PauseKind::kYoung;
-  if (!g1_.candidates.has_marked()) {
+  if (!candidates_.has_marked()) {
     // Evacuation failures must not put off marking for ever.
-    if (g1_.policy.WantsMarking(parts_.occupancy(), 0)) return PauseKind::kYoung;
+    if (policy_.WantsMarking(parts_.occupancy(), 0)) return PauseKind::kYoung;
   } else if (!std::exchange(mixed_prepared_, true)) {
     return PauseKind::kPrepareMixed;
   }
@@ -86,34 +87,34 @@ PauseKind G1Plan::ChooseKind(Intent intent) {
 PauseKind G1Plan::Evacuate(Intent intent, Cause cause, uint64_t pending_bytes) {
   Pause pause(*this, parts_.next_collection_id++, cause);
   PauseKind kind = ChooseKind(intent);
-  const bool tracking = !g1_.candidates.empty();
-  auto [result, report] = RunEvacuation(*this, pause, [&] {
-    cycle_.BeforeEvacuation();
-    return kind == PauseKind::kMixed ? g1_.candidates.TakeForPause(parts_.occupancy())
+  const bool tracking = !candidates_.empty();
+  auto [result, report] = RunEvacuation(parts_, policy_, pause, [&] {
+    marking_.BeforeEvacuation();
+    return kind == PauseKind::kMixed ? candidates_.TakeForPause(parts_.occupancy())
                                      : std::vector<Region*>();
   });
   report.sample.tracking = tracking;
-  g1_.policy.RecordEvacuation(report);
-  if (report.for_allocation) parts_.space.Resize(g1_.policy.GrownSize(parts_.occupancy()));
+  policy_.RecordEvacuation(report);
+  if (report.for_allocation) parts_.space.Resize(policy_.GrownSize(parts_.occupancy()));
 
   const Occupancy heap = parts_.occupancy();
-  const bool due = !g1_.candidates.has_marked() && g1_.policy.WantsMarking(heap, pending_bytes);
+  const bool due = !candidates_.has_marked() && policy_.WantsMarking(heap, pending_bytes);
   if (kind == PauseKind::kYoung && !cycle_.running() && (due || intent == Intent::kStartCycle)) {
     kind = PauseKind::kConcurrentStart;
     mixed_prepared_ = false;
-    cycle_.Start();
+    marking_.Start();
   }
   // During a cycle, Remark or the next cycle finds them.
-  if (!cycle_.running() && !due) g1_.candidates.AddFailed(std::move(result.kept_young), heap);
+  if (!cycle_.running() && !due) candidates_.AddFailed(std::move(result.kept_young), heap);
   pause.End(kind);
-  if (kind == PauseKind::kConcurrentStart) cycle_.Announce();
+  if (kind == PauseKind::kConcurrentStart) cycle_.Announce(parts_.next_collection_id++);
   return kind;
 }
 
 void G1Plan::CollectFully(Cause cause) {
-  RunFullCollection(*this, cause, [&] {
+  RunFullCollection(*this, policy_, cause, [&] {
     cycle_.Abort();
-    g1_.candidates.Clear();
+    candidates_.Clear();
   });
 }
 

@@ -5,7 +5,6 @@
 #include <optional>
 
 #include "tenure/fast/g1/marking_cycle.h"
-#include "tenure/fast/g1/state.h"
 #include "tenure/fast/plan/plan.h"
 
 namespace tenure::fast::inline TENURE_BUILD {
@@ -23,7 +22,6 @@ class G1Plan final : public Plan {
   void ReleaseCycle() override { cycle_.Release(); }
   void StepRefinement(MutatorState& self, uint64_t cards) override;
 
-  GenerationPolicy& generations() override { return g1_.policy; }
   void Replan() override;
   HeapView view() override;
 
@@ -37,20 +35,22 @@ class G1Plan final : public Plan {
   // Nothing if the running cycle should be finished first.
   std::optional<Allocator::Block> CollectAndAllocate(MutatorState& self, uint64_t size,
                                                      bool may_stall);
-  bool has_candidates() const { return !cycle_.running() && !g1_.candidates.empty(); }
+  bool has_candidates() const { return !cycle_.running() && !candidates_.empty(); }
   PauseKind ChooseKind(Intent intent);
   // `pending_bytes` is the size of the humongous object that is waiting, if one is.
   PauseKind Evacuate(Intent intent, Cause cause, uint64_t pending_bytes = 0);
   void CollectFully(Cause cause) override;
   bool IsRefinementDue();
 
-  G1State g1_{parts_};
+  Policy policy_{parts_.options};
+  Candidates candidates_{parts_.space, policy_};
   Policy::Allowance allowance_;
   bool mixed_prepared_ = false;
   Atomic<uint64_t> refined_at_eden_;
   Atomic<bool> round_wanted_;
   // Last, so that their threads end first.
-  MarkingCycle cycle_{*this, g1_};
+  MarkingCycle marking_{*this, policy_, candidates_};
+  Cycle& cycle_ = marking_.cycle();
   ConcurrentTask refinement_{parts_.world};
 };
 

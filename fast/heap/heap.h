@@ -12,13 +12,15 @@
 
 namespace tenure::fast::inline TENURE_BUILD {
 
-// `Kind` has CreatePlan, a PlanFactory, and kMarksConcurrently.
+// `Kind` has CreatePlan, a PlanFactory, and kBarriers.
 template <class SlotsType, class Kind>
 class BasicHeap : public HeapCore {
+  static_assert(SlotsType::kFormat.wide() || !Kind::kBarriers.colours, "colours need wide slots");
+
  public:
   using Slots = SlotsType;
   using Value = tenure::Value<Slots>;
-  using Mutator = BasicMutator<Slots, Kind::kMarksConcurrently>;
+  using Mutator = BasicMutator<Slots, Kind::kBarriers>;
 
   static Result<std::unique_ptr<BasicHeap>> Create(const Options& options) {
     std::unique_ptr<BasicHeap> heap(new BasicHeap());
@@ -32,6 +34,18 @@ class BasicHeap : public HeapCore {
       Visitor visitor(sink);
       source(visitor);
     });
+  }
+
+  // See MovesConcurrently.
+  uint64_t PeekForwardee(uint64_t word) const
+    requires(Kind::kBarriers.colours)
+  {
+    return ForwardeeOf(word);
+  }
+  uint64_t PeekSlot(uint64_t object, size_t slot) const
+    requires(Kind::kBarriers.colours)
+  {
+    return MeaningOfSlot(object, slot);
   }
 
  private:

@@ -33,6 +33,16 @@ RootSourceId HeapCore::AddRootReporter(RootReporter reporter) {
 
 void HeapCore::RemoveRootSource(RootSourceId id) { plan_->parts().roots.RemoveSource(id); }
 
+uint64_t HeapCore::ForwardeeOf(uint64_t word) const {
+  return plan_->parts().relocator->PeekForwardee(word);
+}
+
+uint64_t HeapCore::MeaningOfSlot(uint64_t object, size_t slot) const {
+  const Parts& parts = plan_->parts();
+  const Objects& objects = parts.space.objects();
+  return parts.relocator->Peek(objects.ReadSlot(objects.SlotOf(object, slot)));
+}
+
 const Options& HeapCore::options() const { return plan_->parts().options; }
 
 Stats HeapCore::stats() const {

@@ -35,6 +35,8 @@ class HeapCore {
 
   std::optional<Error> Open(PlanFactory create, const Options& options, SlotFormat format);
   RootSourceId AddRootReporter(RootReporter reporter);
+  uint64_t ForwardeeOf(uint64_t word) const;
+  uint64_t MeaningOfSlot(uint64_t object, size_t slot) const;
 
  private:
   friend class MutatorCore;

@@ -3,6 +3,7 @@
 #ifndef TENURE_FAST_HEAP_MUTATOR_H_
 #define TENURE_FAST_HEAP_MUTATOR_H_
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
@@ -10,20 +11,26 @@
 #include "tenure/fast/heap/mutator_core.h"
 #include "tenure/spec/barriers.h"
 #include "tenure/spec/collector.h"
+#include "tenure/spec/colours.h"
 
 namespace tenure::fast::inline TENURE_BUILD {
 
 template <class Slots, class Kind>
 class BasicHeap;
 
-// Unless `kLogs`, nothing marks while it runs, and its barriers have no SATB half.
-template <class Slots, bool kLogs>
+// What a collector needs of its mutators.
+struct Barriers {
+  bool log = false;      // SATB, for marking beside them.
+  bool colours = false;  // For moving objects beside them. Without colours, they mark cards.
+};
+
+template <class Slots, Barriers kBarriers>
 class BasicMutator : public MutatorCore {
  public:
   using Value = tenure::Value<Slots>;
 
   template <class Kind>
-    requires(Kind::kMarksConcurrently == kLogs)
+    requires std::same_as<typename BasicHeap<Slots, Kind>::Mutator, BasicMutator>
   explicit BasicMutator(BasicHeap<Slots, Kind>& heap) : MutatorCore(heap) {}
 
   [[gnu::always_inline]] Value Allocate(const Layout& layout) {
@@ -135,7 +142,7 @@ class BasicMutator : public MutatorCore {
     CheckObject(reference.word(),
                 KindsOf(ObjectKind::kSoft, ObjectKind::kWeak, ObjectKind::kEphemeron));
     Machine machine(*this);
-    return Wrap(barrier::LoadWeak(machine, SlotOf(reference, kReferentSlot)));
+    return Wrap(UnlessCleared(barrier::LoadWeak(machine, SlotOf(reference, kReferentSlot))));
   }
   Value EphemeronValue(Value ephemeron) {
     CheckObject(ephemeron.word(), KindsOf(ObjectKind::kEphemeron));
@@ -144,7 +151,7 @@ class BasicMutator : public MutatorCore {
   }
   bool IsCleared(Value reference) {
     CheckObject(reference.word(), ~KindsOf(ObjectKind::kPlain));
-    return Machine(*this).Load(SlotOf(reference, kReferentSlot), kRelaxed) == 0;
+    return UnlessCleared(Memory(*this).Load(SlotOf(reference, kReferentSlot), kRelaxed)) == 0;
   }
   Value TakeCleared(QueueId queue) { return Wrap(TakeFrom(queue)); }
 
@@ -153,6 +160,50 @@ class BasicMutator : public MutatorCore {
 
  private:
   using Word = typename Slots::Word;
+
+  // The slots as they are, on which spec/colours.h runs.
+  class Memory {
+   public:
+    using Word = typename Slots::Word;
+    using Slot = Offset;
+
+    explicit Memory(BasicMutator& mutator) : mutator_(mutator), base_(mutator.state().base) {}
+
+    Word Load(Slot slot, std::memory_order order) const { return At(slot).Load(order); }
+    void Store(Slot slot, Word word, std::memory_order order) const { At(slot).Store(word, order); }
+    Word Exchange(Slot slot, Word word, std::memory_order order) const {
+      return At(slot).Exchange(word, order);
+    }
+    Word CompareExchange(Slot slot, Word expected, Word desired, std::memory_order order) const {
+      At(slot).CompareExchange(expected, desired, order);
+      return expected;
+    }
+
+    [[gnu::flatten]] static Word Choose(bool rarely, auto then, auto otherwise) {
+      if (rarely) [[unlikely]] {
+        return then();
+      }
+      return otherwise();
+    }
+    bool IsStale(Word word) const {
+      return colour::IsStale(word, mutator_.state().barrier.bad_colour, kImmediates);
+    }
+    Word Colour(Word value) const {
+      return colour::Colour(value, mutator_.state().barrier.good_colour, kImmediates);
+    }
+    static Word Uncolour(Word word) { return colour::Uncolour(word, kImmediates); }
+    Word HealSlowly(Slot slot, Word word) const { return mutator_.Heal(slot, word); }
+
+   private:
+    static constexpr uint64_t kImmediates = Slots::kFormat.immediate_mask;
+
+    AtomicRef<Word> At(Slot slot) const {
+      return AtomicRef(*reinterpret_cast<Word*>(base_ + slot));
+    }
+
+    BasicMutator& mutator_;
+    std::byte* const base_;
+  };
 
   // Runs spec/barriers.h on real memory.
   class Machine {
@@ -166,7 +217,7 @@ class BasicMutator : public MutatorCore {
       bool holds;
     };
 
-    explicit Machine(BasicMutator& mutator) : mutator_(mutator), base_(mutator.state().base) {}
+    explicit Machine(BasicMutator& mutator) : mutator_(mutator), memory_(mutator) {}
 
     static void If(bool condition, auto body) {
       if (condition) body();
@@ -182,18 +233,26 @@ class BasicMutator : public MutatorCore {
       for (Index i = 0; i < count; ++i) body(i);
     }
 
-    Rarely IsMarking() const { return {kLogs && mutator_.state().barrier.marking}; }
+    Rarely IsMarking() const { return {kBarriers.log && mutator_.state().barrier.marking}; }
     static bool IsReference(Word word) { return Value::FromWord(word).is_reference(); }
     Word RegionWords() const { return static_cast<Word>(mutator_.state().region_words); }
 
-    Word Load(Slot slot, std::memory_order order) const { return At(slot).Load(order); }
-    void Store(Slot slot, Word word, std::memory_order order) const { At(slot).Store(word, order); }
-    Word Exchange(Slot slot, Word word, std::memory_order order) const {
-      return At(slot).Exchange(word, order);
+    Word Load(Slot slot, std::memory_order order) {
+      if constexpr (kBarriers.colours) return colour::Load(memory_, slot, order);
+      return memory_.Load(slot, order);
     }
-    Word CompareExchange(Slot slot, Word expected, Word desired, std::memory_order order) const {
-      At(slot).CompareExchange(expected, desired, order);
-      return expected;
+    void Store(Slot slot, Word word, std::memory_order order) {
+      if constexpr (kBarriers.colours) return colour::Store(memory_, slot, word, order);
+      memory_.Store(slot, word, order);
+    }
+    Word Exchange(Slot slot, Word word, std::memory_order order) {
+      if constexpr (kBarriers.colours) return colour::Exchange(memory_, slot, word, order);
+      return memory_.Exchange(slot, word, order);
+    }
+    Word CompareExchange(Slot slot, Word expected, Word desired, std::memory_order order) {
+      if constexpr (kBarriers.colours)
+        return colour::CompareExchange(memory_, slot, expected, desired, order);
+      return memory_.CompareExchange(slot, expected, desired, order);
     }
     static Slot SlotAt(Slot slot, Index index) { return slot + index * sizeof(Word); }
 
@@ -201,25 +260,21 @@ class BasicMutator : public MutatorCore {
 
     Card CardOf(Slot slot) const { return mutator_.state().barrier.cards + CardIndexOf(slot); }
     void ForEachCard(Slot slot, Index count, auto body) const {
-      if (count == 0) return;
+      if (kBarriers.colours || count == 0) return;
       for (Card card = CardOf(slot), last = CardOf(SlotAt(slot, count - 1)); card <= last; ++card) {
         body(card);
       }
     }
     static Rarely IsClean(Card card, std::memory_order order) {
-      return {AtomicRef(*card).Load(order) == fast::Card::kClean};
+      return {!kBarriers.colours && AtomicRef(*card).Load(order) == fast::Card::kClean};
     }
     static void MarkCard(Card card, std::memory_order order) {
       AtomicRef(*card).Store(fast::Card::kDirty, order);
     }
 
    private:
-    AtomicRef<Word> At(Slot slot) const {
-      return AtomicRef(*reinterpret_cast<Word*>(base_ + slot));
-    }
-
     BasicMutator& mutator_;
-    std::byte* const base_;
+    Memory memory_;
   };
 
   static constexpr uint64_t kShift = Slots::kFormat.shift;
@@ -250,6 +305,10 @@ class BasicMutator : public MutatorCore {
     return result;
   }
 
+  uint64_t UnlessCleared(Word referent) {
+    return kBarriers.colours && state().barrier.clearing && IsUnreached(referent) ? 0 : referent;
+  }
+
   Machine ForWriting(Value object, size_t slot, size_t count, Value value) {
     CheckSlots(object.word(), slot, count);
     CheckValue(value.word());
@@ -266,7 +325,7 @@ class BasicMutator : public MutatorCore {
     const Local<BasicMutator> held(*this, referent);
     const Value reference = Bump(layout, 0, layout.empty_size);
     if (reference.is_null()) return reference;
-    Machine(*this).Store(SlotOf(reference, kQueueSlot), static_cast<Word>(queue), kRelaxed);
+    Memory(*this).Store(SlotOf(reference, kQueueSlot), static_cast<Word>(queue), kRelaxed);
     Initialise(reference, kReferentSlot, held);
     return reference;
   }

@@ -162,8 +162,11 @@ uint64_t MutatorCore::CloneWith(
 
   const Offset from = objects.Decode(original.word());
   const Offset to = objects.Decode(clone);
-  // A sampler may have shown the clone to another thread, and a pause may have tenured it.
-  if (sample_interval_ == 0 && plan_.parts().space.RegionOf(to).type() == RegionType::kEden) {
+  // A sampler may have shown the clone to another thread, and a pause may have tenured it. No
+  // marker would heal a stale word in it.
+  Space& space = plan_.parts().space;
+  if (sample_interval_ == 0 && space.RegionOf(to).type() == RegionType::kEden &&
+      !space.coloured()) {
     objects.WithWord([&]<class Word>() { CopyToUnseen<Word>(objects, header, from, to); });
     return clone;
   }
@@ -191,6 +194,16 @@ void MutatorCore::LogOverwritten(uint64_t word) {
 
 [[gnu::noinline]] void MutatorCore::LogSlowly(uint64_t word) {
   plan_.parts().satb.Log(state_.satb_buffer, word);
+}
+
+uint64_t MutatorCore::Heal(Offset slot, uint64_t word) {
+  return plan_.parts().relocator->Heal(slot, word);
+}
+
+bool MutatorCore::IsUnreached(uint64_t word) const {
+  const Parts& parts = plan_.parts();
+  const Offset object = parts.space.objects().Decode(word);
+  return object != 0 && parts.marker.Resolve(object) == 0;
 }
 
 // SplitMix64.
@@ -297,7 +310,9 @@ void MutatorCore::StepRefinement(uint64_t cards) {
 
 void MutatorCore::InjectCopyFailure(uint64_t every) {
   CheckAttached();
-  plan_.parts().evacuator.InjectFailures(every);
+  Parts& parts = plan_.parts();
+  parts.evacuator.InjectFailures(every);
+  if (parts.relocator != nullptr) parts.relocator->InjectFailures(every);
 }
 
 void MutatorCore::Inspect(const std::function<void(const Inspector&)>& look) {

@@ -73,6 +73,9 @@ class MutatorCore {
                      const std::function<void(uint64_t, uint64_t, size_t, size_t)>& copy_slots);
   // The convention spares each function that has a barrier from saving registers for this call.
   [[clang::preserve_most]] void LogOverwritten(uint64_t word);
+  [[clang::preserve_most]] uint64_t Heal(Offset slot, uint64_t word);
+  // By the marking that has just ended.
+  bool IsUnreached(uint64_t word) const;
   void SetSampler(uint64_t interval, std::function<void(uint64_t, uint64_t)> sampler);
 
   uint32_t HashOf(uint64_t object);

@@ -21,6 +21,7 @@ class MarkWorker {
       : marker_(marker),
         space_(marker.space_),
         objects_(space_.objects()),
+        relocator_(marker.relocator_),
         state_(marker.states_[worker]),
         stack_(state_.stack),
         stack_limit_(std::min(kMaxPrivateStack, space_.options().mark_stack_entries)),
@@ -159,11 +160,18 @@ class MarkWorker {
   }
 
   // Relaxed: only an object that is older than the cycle is followed.
+  [[gnu::always_inline]] Offset Target(Offset slot) const {
+    if (sizeof(Word) == sizeof(uint64_t) && relocator_ != nullptr) {
+      return objects_.Decode(relocator_->LoadForMarking(slot));
+    }
+    return objects_.Target<Word>(slot);
+  }
+
   [[gnu::always_inline]] void ScanSlots(Offset object, uint64_t header, uint32_t first,
                                         Window window) {
     objects_.ForEachSlot<Word>(object, header, first, window,
                                [&](Offset slot) __attribute__((always_inline)) {
-                                 const Offset target = objects_.Target<Word>(slot);
+                                 const Offset target = Target(slot);
                                  if (target == 0) return;
                                  CountReference(slot, target);
                                  Reach(target);
@@ -171,13 +179,16 @@ class MarkWorker {
   }
 
   [[gnu::noinline]] void ScanReferent(Offset reference, ObjectKind kind) {
-    const Offset referent = objects_.Target<Word>(objects_.SlotOf(reference, kReferentSlot));
+    const Offset referent = Target(objects_.SlotOf(reference, kReferentSlot));
     if (kind == ObjectKind::kSoft && !marker_.clear_soft_) return Reach(referent);
-    if (IsInSnapshot(referent) && !space_.bitmap().IsMarked(referent)) {
-      state_.discovered.Add(reference, kind);
-    } else if (kind == ObjectKind::kEphemeron) {
-      Reach(objects_.Target<Word>(objects_.SlotOf(reference, kEphemeronValueSlot)));
-    }
+    const Offset value = kind == ObjectKind::kEphemeron
+                             ? Target(objects_.SlotOf(reference, kEphemeronValueSlot))
+                             : 0;
+    if (!IsInSnapshot(referent) || space_.bitmap().IsMarked(referent)) return Reach(value);
+    const bool queued =
+        objects_.At<Word>(objects_.SlotOf(reference, kQueueSlot)).Load(kRelaxed) != 0;
+    if (kind <= ObjectKind::kWeak && !queued) return state_.discovered.unqueued.Add(reference);
+    state_.discovered.Add(reference, kind);
   }
 
   [[gnu::noinline]] void ScanSlice(Slice slice) {
@@ -231,6 +242,7 @@ class MarkWorker {
   Marker& marker_;
   Space& space_;
   const Objects objects_;
+  Relocator* const relocator_;
   Marker::WorkerState& state_;
   std::vector<Offset>& stack_;
   const uint64_t stack_limit_;

@@ -6,9 +6,10 @@
 
 namespace tenure::fast::inline TENURE_BUILD {
 
-Marker::Marker(Space& space, SatbQueue& satb)
+Marker::Marker(Space& space, SatbQueue& satb, Relocator* relocator)
     : space_(space),
       satb_(satb),
+      relocator_(relocator),
       pool_(space.options().mark_stack_entries),
       states_(space.max_workers()) {}
 

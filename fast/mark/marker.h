@@ -25,6 +25,7 @@
 #include "tenure/fast/mark/satb_queue.h"
 #include "tenure/fast/references/tracer.h"
 #include "tenure/fast/regions/space.h"
+#include "tenure/fast/relocate/relocator.h"
 #include "tenure/fast/threads/concurrent_task.h"
 #include "tenure/fast/threads/gang.h"
 #include "tenure/fast/threads/work_pool.h"
@@ -41,7 +42,8 @@ class Marker final : public Tracer {
     uint64_t referring_cards = 0;  // Of other regions. An estimate.
   };
 
-  Marker(Space& space, SatbQueue& satb);
+  // With a `relocator`, it heals each slot that it reads.
+  Marker(Space& space, SatbQueue& satb, Relocator* relocator);
 
   // In a pause, with TAMS set and the bitmap clear. Unless `clear_soft`, soft references are
   // strong.
@@ -92,6 +94,7 @@ class Marker final : public Tracer {
 
   Space& space_;
   SatbQueue& satb_;
+  Relocator* const relocator_;
   WorkPool pool_;
   std::vector<WorkerState> states_;
   bool clear_soft_ = false;

@@ -10,6 +10,7 @@
 #include "tenure/fast/memory/offset.h"
 #include "tenure/fast/sync/atomic.h"
 #include "tenure/spec/arithmetic.h"
+#include "tenure/spec/colours.h"
 #include "tenure/spec/header.h"
 
 namespace tenure::fast::inline TENURE_BUILD {
@@ -24,8 +25,11 @@ struct Window {
 // `Word` is the slot's type, which only such loops know at compile time.
 class Objects {
  public:
-  Objects(std::byte* base, const Geometry* layouts, SlotFormat format)
-      : base_(base), layouts_(layouts), format_(format) {}
+  Objects(std::byte* base, const Geometry* layouts, SlotFormat format, bool coloured)
+      : base_(base),
+        layouts_(layouts),
+        format_(format),
+        offset_mask_(~(coloured ? colour::kBoth : 0)) {}
 
   SlotFormat format() const { return format_; }
   std::byte* Address(Offset offset) const { return base_ + offset; }
@@ -42,9 +46,11 @@ class Objects {
     return body.template operator()<uint32_t>();
   }
 
-  // The object that `word` refers to; 0 for null or an immediate.
-  Offset Decode(uint64_t word) const {
-    return (word & format_.immediate_mask) == 0 ? Decompress<uint64_t>(word, format_.shift) : 0;
+  // The object that `word` refers to, or did if its colour is stale; 0 for null or an immediate.
+  template <class Word>
+  Offset Decode(Word word) const {
+    const uint64_t plain = sizeof(Word) == sizeof(uint64_t) ? word & offset_mask_ : word;
+    return (word & format_.immediate_mask) == 0 ? Decompress<uint64_t>(plain, format_.shift) : 0;
   }
   uint64_t Encode(Offset object) const { return Compress<uint64_t>(object, format_.shift); }
 
@@ -55,6 +61,12 @@ class Objects {
   template <class Word>
   void SetTarget(Offset slot, Offset target) const {
     At<Word>(slot).Store(static_cast<Word>(Encode(target)), kRelaxed);
+  }
+  // Keeps the colour of a slot that refers to `from`.
+  template <class Word>
+  void Retarget(Offset slot, Offset from, Offset to) const {
+    At<Word>(slot).Store(At<Word>(slot).Load(kRelaxed) ^ static_cast<Word>(Encode(from ^ to)),
+                         kRelaxed);
   }
   uint64_t ReadSlot(Offset slot) const {
     return WithWord([&]<class Word>() -> uint64_t { return At<Word>(slot).Load(kRelaxed); });
@@ -140,6 +152,7 @@ class Objects {
   std::byte* base_;
   const Geometry* layouts_;
   SlotFormat format_;
+  uint64_t offset_mask_;
 };
 
 }  // namespace tenure::fast::inline TENURE_BUILD

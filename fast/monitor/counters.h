@@ -13,6 +13,7 @@ template <class Enum>
 class Tally {
  public:
   void Add(Enum which, uint64_t amount = 1) { values_[which].FetchAdd(amount, kRelaxed); }
+  void Subtract(Enum which, uint64_t amount) { Add(which, -amount); }
   void Set(Enum which, uint64_t value) { values_[which].Store(value, kRelaxed); }
   uint64_t Get(Enum which) const { return values_[which].Load(kRelaxed); }
 

@@ -40,8 +40,15 @@ constexpr Topic kSubphase = {
     .tags = "gc,phases", .level = "debug", .from_level = std::nullopt, .with_phases = true};
 
 constexpr std::array kConcurrentPhaseNames = {
-    "Concurrent Mark Cycle", "Concurrent Scan Root Regions", "Concurrent Mark",
-    "Concurrent Rebuild Remembered Sets and Scrub Regions", "Concurrent Cleanup for Next Mark"};
+    "Concurrent Mark Cycle",
+    "Concurrent Scan Root Regions",
+    "Concurrent Mark",
+    "Concurrent Rebuild Remembered Sets and Scrub Regions",
+    "Concurrent Cleanup for Next Mark",
+    "Concurrent Process Non-Strong References",
+    "Concurrent Select Relocation Set",
+    "Concurrent Relocate",
+    "Concurrent Scrub Regions"};
 
 double Seconds(Duration time) { return std::chrono::duration<double>(time).count(); }
 double Millis(Duration time) { return std::chrono::duration<double, std::milli>(time).count(); }
@@ -77,7 +84,9 @@ class UnifiedLog final : public Log {
       : options_(std::move(options)), collector_(collector), outputs_(std::move(outputs)) {}
 
   void WriteOpening(SlotFormat format) {
-    Line(kGc, "Using %s", is_g1() ? "G1" : is_serial() ? "Serial" : "Parallel");
+    static constexpr std::array kNames = {"G1", "G1", "Parallel", "Serial",
+                                          "The Z Garbage Collector"};
+    Line(kGc, "Using %s", kNames.at(static_cast<size_t>(collector_)));
     Line(kInit, "CardTable entry size: %d", kCardBytes);
     Line(kInit, "Large Page Support: %s",
          options_.huge_pages ? "Enabled (Transparent)" : "Disabled");
@@ -88,7 +97,7 @@ class UnifiedLog final : public Log {
     Line(kInit, "Heap Max Capacity: %s", Size(options_.max_heap_bytes));
     Line(kInit, "Pre-touch: %s", Enabled(options_.pre_touch));
     Line(kInit, "Parallel Workers: %d", options_.parallel_threads);
-    if (is_g1()) Line(kInit, "Concurrent Workers: %d", options_.concurrent_threads);
+    if (is_g1() || is_z()) Line(kInit, "Concurrent Workers: %d", options_.concurrent_threads);
     Flush();
   }
 
@@ -102,7 +111,32 @@ class UnifiedLog final : public Log {
   bool is_g1() const { return collector_ == CollectorChoice::kG1; }
   bool is_serial() const { return collector_ == CollectorChoice::kSerial; }
 
-  void Describe(const PauseRecord& pause) { is_g1() ? DescribeG1(pause) : DescribeParallel(pause); }
+  bool is_z() const { return collector_ == CollectorChoice::kZ; }
+
+  void Describe(const PauseRecord& pause) {
+    if (is_g1()) return DescribeG1(pause);
+    if (!is_z() || pause.summary.kind == PauseKind::kFull) return DescribeParallel(pause);
+    const Notification& summary = pause.summary;
+    At(summary.id, summary.start + summary.duration);
+    if (summary.kind == PauseKind::kMarkStart) {
+      cycle_title_ = summary.cause == Cause::kRequested ? "Garbage Collection (System.gc())"
+                                                        : "Garbage Collection (Allocation Rate)";
+      used_before_cycle_ = summary.before.used();
+      Line(kStart, "%s", cycle_title_);
+    }
+    TimedLine(kPhase, "Pause " + std::string(NameOf(summary.kind)), summary.duration);
+  }
+
+  // As ZGC's log was while it had one generation.
+  void DescribeZ(const ConcurrentRecord& record, const char* name) {
+    if (record.edge == ConcurrentRecord::Edge::kBegin) return;
+    if (record.phase != ConcurrentPhase::kCycle) return TimedLine(kPhase, name, record.duration);
+    if (record.edge == ConcurrentRecord::Edge::kAbort) return Line(kGc, "%s Aborted", cycle_title_);
+    const auto share = [&](uint64_t bytes) {
+      return absl::StrFormat("%s(%d%%)", Size(bytes), 100 * bytes / options_.max_heap_bytes);
+    };
+    Line(kGc, "%s %s->%s", cycle_title_, share(used_before_cycle_), share(record.used_bytes));
+  }
 
   void DescribeParallel(const PauseRecord& pause) {
     const Notification& summary = pause.summary;
@@ -117,7 +151,7 @@ class UnifiedLog final : public Log {
     if (!full) {
       for (const PhaseTime& phase : pause.phases) TimedLine(kSubphase, phase.name, phase.time);
     }
-    DescribeGenerations(pause);
+    if (!is_z()) DescribeGenerations(pause);
     Conclude(title, pause);
   }
 
@@ -226,6 +260,7 @@ class UnifiedLog final : public Log {
     const char* name = kConcurrentPhaseNames.at(static_cast<size_t>(record.phase));
 
     At(record.id, record.time);
+    if (is_z()) return DescribeZ(record, name);
     if (record.edge == Edge::kBegin) {
       Line(topic, "%s", name);
       if (record.phase == ConcurrentPhase::kMark) BeginMarkFromRoots();
@@ -284,6 +319,8 @@ class UnifiedLog final : public Log {
   Duration time_ = {};
   std::optional<Duration> marking_since_;
   std::optional<uint64_t> last_aborted_;
+  const char* cycle_title_ = "";
+  uint64_t used_before_cycle_ = 0;
 };
 
 }  // namespace

@@ -49,6 +49,11 @@ enum class ConcurrentPhase : uint8_t {
   kMark,  // Ends after Remark.
   kRebuildAndScrub,
   kClearBitmap,
+  // Z's.
+  kProcessReferences,
+  kSelectRelocationSet,
+  kRelocate,
+  kScrub,
 };
 
 struct ConcurrentRecord {
@@ -59,6 +64,7 @@ struct ConcurrentRecord {
   Edge edge = Edge::kBegin;
   Duration time = {};      // Since the heap was created.
   Duration duration = {};  // Since the phase began.
+  uint64_t used_bytes = 0;
 };
 
 using Record = std::variant<PauseRecord, ConcurrentRecord>;

@@ -13,12 +13,12 @@ namespace tenure {
 namespace fast::inline TENURE_BUILD {
 
 struct Parallel {
-  static constexpr bool kMarksConcurrently = false;
+  static constexpr Barriers kBarriers = {};
   static Result<std::unique_ptr<Plan>> CreatePlan(const Options& options, SlotFormat format);
 };
 
 struct Serial {
-  static constexpr bool kMarksConcurrently = false;
+  static constexpr Barriers kBarriers = {};
   static Result<std::unique_ptr<Plan>> CreatePlan(const Options& options, SlotFormat format);
 };
 

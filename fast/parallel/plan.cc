@@ -37,8 +37,10 @@ class ParallelPlan final : public Plan {
     if (point == CyclePoint::kIdle) Collect(self, Collection::kFull);
   }
 
-  GenerationPolicy& generations() override { return policy_; }
-  void Replan() override { parts_.Allow(policy_.Allow(parts_.occupancy())); }
+  void Replan() override {
+    const Allocator::Limits limits = policy_.Allow(parts_.occupancy());
+    parts_.Allow(limits, policy_.survivor_limit());
+  }
 
  private:
   Allocator::Block CollectAndAllocate(MutatorState& self, uint64_t size) {
@@ -53,7 +55,7 @@ class ParallelPlan final : public Plan {
   bool CollectYoung(Cause cause) {
     Pause pause(*this, parts_.next_collection_id++, cause);
     const auto [result, report] =
-        RunEvacuation(*this, pause, [] { return std::vector<Region*>(); });
+        RunEvacuation(parts_, policy_, pause, [] { return std::vector<Region*>(); });
     policy_.RecordEvacuation(report);
     if (report.for_allocation) parts_.space.Resize(policy_.GrownSize(parts_.occupancy()));
     pause.End(PauseKind::kYoung);
@@ -62,7 +64,7 @@ class ParallelPlan final : public Plan {
 
   void CollectFully(Cause cause) override {
     const Duration start = parts_.space.clock().Now();
-    RunFullCollection(*this, cause, [] {});
+    RunFullCollection(*this, policy_, cause, [] {});
     policy_.RecordFullCollection(parts_.space.clock().Now() - start);
   }
 

@@ -39,10 +39,8 @@ GenerationPolicy::Evacuation ReportOf(const EvacuationResult& result, const Noti
 
 }  // namespace
 
-Evacuated RunEvacuation(Plan& plan, Pause& pause,
+Evacuated RunEvacuation(Parts& parts, const GenerationPolicy& policy, Pause& pause,
                         const std::function<std::vector<Region*>()>& prepare) {
-  Parts& parts = plan.parts();
-  const GenerationPolicy& policy = plan.generations();
   Evacuator& evacuator = parts.evacuator;
   const Occupancy heap = parts.occupancy();
   const Roots roots = parts.roots.Gather();
@@ -92,9 +90,9 @@ Evacuated RunEvacuation(Plan& plan, Pause& pause,
   return {std::move(result), report};
 }
 
-void RunFullCollection(Plan& plan, Cause cause, const std::function<void()>& prepare) {
+void RunFullCollection(Plan& plan, SizePolicy& policy, Cause cause,
+                       const std::function<void()>& prepare) {
   Parts& parts = plan.parts();
-  GenerationPolicy& policy = plan.generations();
   const bool last_resort = cause == Cause::kLastResort;
   const bool clear_soft =
       last_resort || (cause != Cause::kRequested && policy.WantsSoftCleared(parts.occupancy()));
@@ -117,6 +115,7 @@ void RunFullCollection(Plan& plan, Cause cause, const std::function<void()>& pre
     marker.Start(parts.roots.Gather().cells(), clear_soft);
     marker.Run(Marker::Goal::kEverything, gang, workers, budget);
     parts.references.Process(marker, ReferenceProcessor::Scope::kAll);
+    if (parts.relocator != nullptr) parts.relocator->Forget();
   });
 
   // Gathered again, with what reference processing has added.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "tenure/fast/plan/pause.h"
+#include "tenure/fast/policy/generations.h"
 
 namespace tenure::fast::inline TENURE_BUILD {
 
@@ -16,11 +17,12 @@ struct Evacuated {
 };
 
 // Evacuates the young regions, and the old ones that `prepare` gives, within `pause`.
-Evacuated RunEvacuation(Plan& plan, Pause& pause,
+Evacuated RunEvacuation(Parts& parts, const GenerationPolicy& policy, Pause& pause,
                         const std::function<std::vector<Region*>()>& prepare);
 
 // A whole pause. `prepare` ends whatever the plan has under way.
-void RunFullCollection(Plan& plan, Cause cause, const std::function<void()>& prepare);
+void RunFullCollection(Plan& plan, SizePolicy& policy, Cause cause,
+                       const std::function<void()>& prepare);
 
 }  // namespace tenure::fast::inline TENURE_BUILD
 

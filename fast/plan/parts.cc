@@ -8,7 +8,8 @@ Result<Parts::Foundation> Parts::Foundation::Lay(const Options& options, SlotFor
                                                  CollectorChoice collector) {
   const Result<Options> resolved = options.Resolve(format);
   if (!resolved.ok()) return resolved.error();
-  Result<std::unique_ptr<Space>> space = Space::Create(resolved.value(), format);
+  Result<std::unique_ptr<Space>> space =
+      Space::Create(resolved.value(), format, /*coloured=*/collector == CollectorChoice::kZ);
   if (!space.ok()) return space.error();
   Result<std::unique_ptr<Log>> log = options.logs.empty()
                                          ? std::unique_ptr<Log>()
@@ -32,9 +33,10 @@ Occupancy Parts::occupancy() const {
           .humongous = count(RegionType::kHumongous)};
 }
 
-void Parts::Allow(Allocator::Limits limits) {
+void Parts::Allow(Allocator::Limits limits, uint64_t survivor_regions) {
   allocator.SetLimits(limits);
   eden_target_regions = limits.eden;
+  survivor_limit_regions = survivor_regions;
   const uint64_t survivors = space.CountRegions(RegionType::kSurvivor);
   young_target_bytes.Store((limits.eden + survivors) * space.region_bytes(), kRelaxed);
 }

@@ -9,7 +9,7 @@
 #include "tenure/fast/evacuate/evacuator.h"
 #include "tenure/fast/mark/marker.h"
 #include "tenure/fast/monitor/monitor.h"
-#include "tenure/fast/policy/generations.h"
+#include "tenure/fast/policy/size.h"
 #include "tenure/fast/references/reference_processor.h"
 #include "tenure/fast/remember/refiner.h"
 #include "tenure/spec/inspector.h"
@@ -31,7 +31,7 @@ struct Parts {
 
   Occupancy occupancy() const;
   // Until the next pause.
-  void Allow(Allocator::Limits limits);
+  void Allow(Allocator::Limits limits, uint64_t survivor_regions);
 
   // Runs `body` with the world stopped and the TLABs retired, and gives true; or sits out another
   // thread's pause instead, and gives false.
@@ -48,13 +48,16 @@ struct Parts {
   Allocator allocator{space, world};
   Refiner refiner{space, world};
   SatbQueue satb{space};
-  Marker marker{space, satb};
+  const std::unique_ptr<Relocator> relocator =
+      space.coloured() ? std::make_unique<Relocator>(space, world, allocator) : nullptr;
+  Marker marker{space, satb, relocator.get()};
   ReferenceProcessor references{space, roots, pause_gang};
   Evacuator evacuator{space, pause_gang};
   Monitor monitor;
 
   PauseObserver observer;
   uint64_t eden_target_regions = 0;
+  uint64_t survivor_limit_regions = 0;
   Atomic<uint64_t> young_target_bytes;
   Atomic<uint64_t> mutators_attached;
   uint64_t next_collection_id = 0;

@@ -29,8 +29,9 @@ CpuTime CpuTimeSoFar(const Options& options) {
 
 Event EventOf(PauseKind kind) {
   static constexpr std::array kEvents = {
-      Event::kYoungPause, Event::kConcurrentStart, Event::kPrepareMixed,  Event::kMixedPause,
-      Event::kRemark,     Event::kCleanup,         Event::kFullCollection};
+      Event::kYoungPause, Event::kConcurrentStart, Event::kPrepareMixed,   Event::kMixedPause,
+      Event::kRemark,     Event::kCleanup,         Event::kFullCollection, Event::kMarkStart,
+      Event::kMarkEnd,    Event::kRelocateStart};
   return kEvents.at(static_cast<size_t>(kind));
 }
 
@@ -65,7 +66,7 @@ void Pause::End(PauseKind kind) {
   record_.summary.after = space.usage();
   record_.regions_after = CountsOf(parts_.occupancy());
   record_.eden_target_regions = parts_.eden_target_regions;
-  record_.survivor_limit_regions = plan_.generations().survivor_limit();
+  record_.survivor_limit_regions = parts_.survivor_limit_regions;
   const CpuTime cpu = CpuTimeSoFar(parts_.options);
   record_.cpu = {cpu.user - record_.cpu.user, cpu.system - record_.cpu.system};
   parts_.pause_start = space.clock().Now();

@@ -4,7 +4,7 @@ namespace tenure::fast::inline TENURE_BUILD {
 
 HeapView Plan::view() {
   return {parts_.space,   parts_.world,  parts_.roots, parts_.references,
-          parts_.refiner, parts_.marker, parts_.satb};
+          parts_.refiner, parts_.marker, parts_.satb,  parts_.relocator.get()};
 }
 
 Allocator::Block Plan::TryAllocate(MutatorState& self, uint64_t size, bool after_pause) {

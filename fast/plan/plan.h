@@ -33,7 +33,6 @@ class Plan {
 
   // In pauses.
 
-  virtual GenerationPolicy& generations() = 0;
   // Tells the allocator what is allowed from now on.
   virtual void Replan() = 0;
   virtual HeapView view();

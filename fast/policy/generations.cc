@@ -1,7 +1,5 @@
 #include "tenure/fast/policy/generations.h"
 
-#include <cmath>
-
 #include "tenure/fast/policy/quantities.h"
 #include "tenure/spec/arithmetic.h"
 
@@ -9,18 +7,13 @@ namespace tenure::fast::inline TENURE_BUILD {
 
 namespace {
 
-constexpr uint64_t kClearSoftPercent = 75;
 // Survivors of which this share survives again are not worth copying twice.
 constexpr double kLongLived = 0.7;
 
 }  // namespace
 
 GenerationPolicy::GenerationPolicy(const Options& options)
-    : options_(options), tenuring_threshold_(options.max_tenuring_threshold) {}
-
-uint64_t GenerationPolicy::RegionsFor(double bytes) const {
-  return static_cast<uint64_t>(std::ceil(bytes / Real(options_.region_bytes)));
-}
+    : SizePolicy(options), tenuring_threshold_(options.max_tenuring_threshold) {}
 
 void GenerationPolicy::RecordYoung(const Evacuation& pause) {
   const PauseSample& sample = pause.sample;
@@ -91,10 +84,6 @@ uint64_t GenerationPolicy::EdenThatFits(uint64_t wanted, const Occupancy& heap, 
       1, Largest(std::min({wanted, MostEden(heap), heap.committed - others}), fits));
 }
 
-bool GenerationPolicy::WantsSoftCleared(const Occupancy& heap) const {
-  return live_bytes_ > Percent(Bytes(heap.max), kClearSoftPercent);
-}
-
 // Grows when pauses take more of the time than GCTimeRatio allows; a heap that is far below its
 // limit is allowed less.
 uint64_t GenerationPolicy::GrownSize(const Occupancy& heap) const {
@@ -104,17 +93,6 @@ uint64_t GenerationPolicy::GrownSize(const Occupancy& heap) const {
     return heap.committed;
   }
   return std::min(heap.max, heap.committed + 1 + heap.committed / 4);
-}
-
-uint64_t GenerationPolicy::SizeForLiveData(const Occupancy& heap) const {
-  const auto with_free = [&](uint64_t percent) {
-    const uint64_t tenured = heap.used() - heap.eden;
-    return percent >= 100 ? heap.max
-                          : std::min(heap.max, (tenured * 100 + 99 - percent) / (100 - percent));
-  };
-  const uint64_t size = std::clamp(heap.committed, with_free(options_.min_heap_free_percent),
-                                   with_free(options_.max_heap_free_percent));
-  return std::max(size, options_.min_heap_bytes / options_.region_bytes);
 }
 
 }  // namespace tenure::fast::inline TENURE_BUILD

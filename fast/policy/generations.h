@@ -1,6 +1,5 @@
 // The decisions that generational collectors share: when objects are tenured, how much room a young
-// pause needs, and how large the heap is. It sees only numbers and is told the time, so it is
-// tested without a heap.
+// pause needs, and when the heap grows.
 
 #ifndef TENURE_FAST_POLICY_GENERATIONS_H_
 #define TENURE_FAST_POLICY_GENERATIONS_H_
@@ -10,24 +9,12 @@
 #include <cstdint>
 
 #include "tenure/fast/policy/predictor.h"
+#include "tenure/fast/policy/size.h"
 #include "tenure/spec/header.h"
-#include "tenure/spec/options.h"
 
 namespace tenure::fast::inline TENURE_BUILD {
 
-// In regions.
-struct Occupancy {
-  uint64_t used() const { return eden + survivor + old + humongous; }
-
-  uint64_t max = 0;
-  uint64_t committed = 0;
-  uint64_t eden = 0;
-  uint64_t survivor = 0;
-  uint64_t old = 0;
-  uint64_t humongous = 0;
-};
-
-class GenerationPolicy {
+class GenerationPolicy : public SizePolicy {
  public:
   struct Evacuation {
     PauseSample sample;
@@ -44,31 +31,22 @@ class GenerationPolicy {
     uint64_t refined_clean_cards = 0;
   };
 
-  void RecordLiveBytes(uint64_t bytes) { live_bytes_ = bytes; }
-
   uint64_t tenuring_threshold() const { return tenuring_threshold_; }
   uint64_t survivor_limit() const;
   // If the program has suddenly kept as much of what it allocates as it ever did lately.
   double LongestYoungTime(uint64_t eden_regions, const Occupancy& heap) const;
-  // Soft references go when the heap is so full that it would soon need full collections.
-  bool WantsSoftCleared(const Occupancy& heap) const;
-
-  // How many regions to have committed: after an evacuation, and once what is live is known.
+  // How many regions to have committed after an evacuation.
   uint64_t GrownSize(const Occupancy& heap) const;
-  uint64_t SizeForLiveData(const Occupancy& heap) const;
 
  protected:
   static constexpr double kSafetyFactor = 1.2;
   // Beyond what the bytes need, since survivors and promotions do not share a region.
   static constexpr uint64_t kPartlyFilledRegions = 1;
 
-  // `options` are resolved, and outlive the policy.
   explicit GenerationPolicy(const Options& options);
 
   void RecordYoung(const Evacuation& pause);
 
-  uint64_t Bytes(uint64_t regions) const { return regions * options_.region_bytes; }
-  uint64_t RegionsFor(double bytes) const;
   double PredictYoungTime(uint64_t eden_regions, const Occupancy& heap) const;
   double YoungBytesToCopy(uint64_t eden_regions, const Occupancy& heap) const;
   uint64_t SpaceToCopy(uint64_t eden_regions, const Occupancy& heap, uint64_t old_bytes) const;
@@ -81,7 +59,6 @@ class GenerationPolicy {
     return std::max(heap.committed - heap.used(), heap.committed / 4);
   }
 
-  const Options& options_;
   Predictor predictor_;
   uint64_t eden_target_ = 0;
   // Rates are totals over totals, so that a short interval counts for little.
@@ -93,7 +70,6 @@ class GenerationPolicy {
   void ChooseTenuringThreshold(const Evacuation& pause);
 
   uint64_t tenuring_threshold_;
-  uint64_t live_bytes_ = 0;
   Duration last_pause_end_ = {};
 };
 

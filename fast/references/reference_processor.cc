@@ -21,16 +21,23 @@ bool ReferenceProcessor::RegisterFinalizer(Offset object) {
   return true;
 }
 
-void ReferenceProcessor::Process(Tracer& tracer, Scope scope) {
+void ReferenceProcessor::Process(Tracer& tracer, Scope scope, bool may_defer) {
   WaitingEphemerons waiting;
   TraceEphemerons(tracer, waiting);
-  Settle(tracer, &Discovered::weak);
+  const auto reached = [&](Offset object) { return tracer.Resolve(object) != 0; };
+  const bool defer = may_defer && std::ranges::all_of(young_finalizable_, reached) &&
+                     std::ranges::all_of(old_finalizable_, reached);
+  const auto settle_weak = [&] {
+    Settle(tracer, &Discovered::weak, gang_);
+    if (!defer) SettleUnqueued(tracer, gang_);
+  };
+  settle_weak();
 
   FinalizeUnreached(tracer, scope, waiting);
   TraceEphemerons(tracer, waiting);
 
-  Settle(tracer, &Discovered::weak);
-  Settle(tracer, &Discovered::phantom);
+  settle_weak();
+  Settle(tracer, &Discovered::phantom, gang_);
   waiting.ForEachWaiting([&](Offset ephemeron) {
     if (Clear(ephemeron) != ObjectKind::kPlain) space_.events().Add(Event::kEphemeronCleared);
   });
@@ -73,7 +80,7 @@ void ReferenceProcessor::TraceEphemerons(Tracer& tracer, WaitingEphemerons& wait
 }
 
 // Clears or redirects each reference on the workers' lists.
-void ReferenceProcessor::Settle(Tracer& tracer, ReferenceList Discovered::* list) {
+void ReferenceProcessor::Settle(Tracer& tracer, ReferenceList Discovered::* list, Gang& gang) {
   std::vector<ReferenceList::Batch> batches;
   uint64_t total = 0;
   for (uint32_t worker = 0; worker < tracer.worker_count(); ++worker) {
@@ -103,7 +110,7 @@ void ReferenceProcessor::Settle(Tracer& tracer, ReferenceList Discovered::* list
     space_.events().Add(Event::kWeakCleared, cleared[static_cast<size_t>(ObjectKind::kWeak)]);
     space_.events().Add(Event::kPhantomCleared, cleared[static_cast<size_t>(ObjectKind::kPhantom)]);
   };
-  gang_.ForEach(gang_.WorkersFor(total * kNanosecondsPerReference), batches.size(), settle_batch);
+  gang.ForEach(gang.WorkersFor(total * kNanosecondsPerReference), batches.size(), settle_batch);
 }
 
 ObjectKind ReferenceProcessor::Clear(Offset reference) {

@@ -32,14 +32,20 @@ class ReferenceProcessor {
   // By a mutator. False if the object has been registered before.
   bool RegisterFinalizer(Offset object);
 
-  void Process(Tracer& tracer, Scope scope);
+  void Process(Tracer& tracer, Scope scope) { Process(tracer, scope, /*may_defer=*/false); }
+  // The same, but leaves the soft and weak references that have no queue, unless a finalizer could
+  // revive their referents. Until SettleUnqueued, which may run beside the mutators, those that
+  // `tracer` has not reached must be read as cleared.
+  void ProcessAllButUnqueued(Tracer& tracer) { Process(tracer, Scope::kAll, /*may_defer=*/true); }
+  void SettleUnqueued(Tracer& tracer, Gang& gang) { Settle(tracer, &Discovered::unqueued, gang); }
 
   // In a pause. `visit` may rewrite each registered object and weak handle target.
   void ForEachWeakRoot(const std::function<void(Offset&)>& visit);
 
  private:
   void TraceEphemerons(Tracer& tracer, WaitingEphemerons& waiting);
-  void Settle(Tracer& tracer, ReferenceList Discovered::* list);
+  void Process(Tracer& tracer, Scope scope, bool may_defer);
+  void Settle(Tracer& tracer, ReferenceList Discovered::* list, Gang& gang);
   void FinalizeUnreached(Tracer& tracer, Scope scope, WaitingEphemerons& waiting);
   void SettleWeakHandles(const Tracer& tracer);
   // Gives the kind of reference that it cleared; kPlain if it was cleared already.

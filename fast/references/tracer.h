@@ -37,7 +37,8 @@ struct Discovered {
     (kind == ObjectKind::kPhantom ? phantom : weak).Add(reference);
   }
 
-  ReferenceList weak;  // Soft ones too, when they are being cleared.
+  ReferenceList weak;      // Soft ones too, when they are being cleared.
+  ReferenceList unqueued;  // Such as those, but with no queue, if the tracer tells them apart.
   ReferenceList phantom;
   std::vector<Offset> ephemerons;
 };

@@ -30,6 +30,8 @@ struct Region {
 
   uint64_t used() const { return top - bottom; }
   uint64_t room() const { return end - top; }
+  // Marking has found nothing in it.
+  bool IsDead() const { return dead_bytes != 0 && dead_bytes == used(); }
 
   // The marker treats what lies at or above this as live. `bottom` outside a cycle.
   Offset top_at_mark_start = 0;

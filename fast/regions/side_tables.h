@@ -59,6 +59,12 @@ class BlockOffsets : public SideTable<uint32_t> {
   }
 };
 
+template <class Visit>
+void ForEachMark(uint64_t card, uint64_t bits, const Visit& visit) {
+  for (; bits != 0; bits &= bits - 1)
+    visit(CardStart(card) + std::countr_zero(bits) * kGranuleBytes);
+}
+
 // One bit for each granule, set at the start of each marked object.
 class MarkBitmap : public SideTable<uint64_t> {
  public:
@@ -79,11 +85,11 @@ class MarkBitmap : public SideTable<uint64_t> {
     return true;
   }
 
+  void Unmark(Offset object) const { WordOf(object).FetchAnd(~BitOf(object), kRelaxed); }
+
   template <class Visit>
   void ForEachMarkedOn(uint64_t card, const Visit& visit) const {
-    for (uint64_t bits = (*this)[card].Load(kRelaxed); bits != 0; bits &= bits - 1) {
-      visit(CardStart(card) + std::countr_zero(bits) * kGranuleBytes);
-    }
+    ForEachMark(card, (*this)[card].Load(kRelaxed), visit);
   }
 
   // The first marked place in [from, limit), or `limit`.

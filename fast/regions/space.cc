@@ -30,9 +30,13 @@ Pool PoolOf(const Region& region) {
   return region.type() == RegionType::kSurvivor ? Pool::kSurvivor : Pool::kOld;
 }
 
-Result<std::unique_ptr<Space>> Space::Create(const Options& options, SlotFormat format) {
+Result<std::unique_ptr<Space>> Space::Create(const Options& options, SlotFormat format,
+                                             bool coloured) {
   const uint64_t region_bytes = options.region_bytes;
   const Offset end = std::min(options.max_heap_bytes + region_bytes, format.reach());
+  if (coloured && end > colour::kFirst) {
+    return Error{"MaxHeapSize (-Xmx) must be less than the 1t that coloured slots reach"};
+  }
   std::array parts = {
       Reservation::Closed(end - region_bytes, region_bytes),
       Reservation::Open(LayoutTable::kBytes),
@@ -49,7 +53,8 @@ Result<std::unique_ptr<Space>> Space::Create(const Options& options, SlotFormat 
   if (options.huge_pages) {
     for (const Part part : {kHeap, kBlockOffsets, kBitmap}) memory[part].PreferHugePages();
   }
-  std::unique_ptr<Space> space(new Space(options, format, end / region_bytes, std::move(memory)));
+  std::unique_ptr<Space> space(
+      new Space(options, format, coloured, end / region_bytes, std::move(memory)));
   if (!space->Commit(1,
                      std::min(options.initial_heap_bytes / region_bytes, space->max_regions()))) {
     return Error{absl::StrFormat("cannot commit the initial heap of %d bytes (-Xms)",
@@ -59,16 +64,17 @@ Result<std::unique_ptr<Space>> Space::Create(const Options& options, SlotFormat 
   return space;
 }
 
-Space::Space(const Options& options, SlotFormat format, uint64_t index_limit,
+Space::Space(const Options& options, SlotFormat format, bool coloured, uint64_t index_limit,
              std::vector<Reservation> memory)
     : options_(options),
+      coloured_(coloured),
       region_shift_(std::countr_zero(options.region_bytes)),
       heap_(std::move(memory[kHeap])),
       layouts_(std::move(memory[kLayouts]), format),
       cards_{CardTable(std::move(memory[kCardsA])), CardTable(std::move(memory[kCardsB]))},
       block_offsets_(std::move(memory[kBlockOffsets])),
       bitmap_(std::move(memory[kBitmap])),
-      objects_(heap_.data() - options.region_bytes, layouts_.data(), format),
+      objects_(heap_.data() - options.region_bytes, layouts_.data(), format, coloured),
       regions_(index_limit),
       states_(index_limit, kAbsent),
       clock_(options.fake_clock) {
@@ -175,7 +181,9 @@ void Space::Vacate(Region& region) {
 }
 
 void Space::Free(Region& region) {
-  for (const CardTable& table : cards_) table.Clear(region.bottom, region.end);
+  if (!coloured_) {
+    for (const CardTable& table : cards_) table.Clear(region.bottom, region.end);
+  }
   objects_.Poison(region.bottom, region.top);
   ForbidAccess(objects_.Address(region.bottom), region_bytes());
   Vacate(region);

@@ -26,11 +26,13 @@ namespace tenure::fast::inline TENURE_BUILD {
 // Taking and freeing regions needs the caller's own exclusion: the allocator's lock, or a pause.
 class Space {
  public:
-  // `options` are resolved.
-  static Result<std::unique_ptr<Space>> Create(const Options& options, SlotFormat format);
+  // `options` are resolved. A space whose slots are `coloured` makes no use of its cards.
+  static Result<std::unique_ptr<Space>> Create(const Options& options, SlotFormat format,
+                                               bool coloured);
   ~Space();
 
   const Options& options() const { return options_; }
+  bool coloured() const { return coloured_; }
   const Objects& objects() const { return objects_; }
   LayoutTable& layouts() { return layouts_; }
   const CardTable& cards(int table) const { return cards_[table]; }
@@ -112,7 +114,7 @@ class Space {
   static constexpr char kFree = 'f';
   static constexpr char kUsed = 'u';
 
-  Space(const Options& options, SlotFormat format, uint64_t index_limit,
+  Space(const Options& options, SlotFormat format, bool coloured, uint64_t index_limit,
         std::vector<Reservation> memory);
 
   uint64_t FindFree(RegionType type);
@@ -121,6 +123,7 @@ class Space {
   void Uncommit(uint64_t first, uint64_t count);
 
   const Options options_;
+  const bool coloured_;
   const uint64_t region_shift_;
   Reservation heap_;  // From region 1.
   LayoutTable layouts_;

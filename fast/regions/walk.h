@@ -59,6 +59,7 @@ template <class Visit>
 void ForEachObject(Space& space, Visit visit) {
   for (const Region& region : space.regions()) {
     if (region.humongous_object != 0 && !region.StartsHumongous()) continue;
+    if (region.IsDead()) continue;
     ForEachObjectIn(space, region, {region.bottom, region.top},
                     [&](Offset object, uint64_t header) {
                       if (!Objects::IsFiller(header)) visit(object, header);

@@ -37,7 +37,7 @@ bool Refiner::Step(MutatorState* self, Budget& budget) {
     space_.events().Add(Event::kCardTableSwap);
     {
       const World::Outside outside(world_, self);
-      world_.AwaitCardTableSwitch();
+      world_.AwaitHandshake();
     }
     if (stage_ == Stage::kIdle) return false;  // A pause took the round over.
     stage_ = Stage::kSweep;

@@ -47,6 +47,9 @@ class AtomicRef {
     return Modify(order).fetch_add(value, order);
   }
   T FetchOr(T value, std::memory_order order) const { return Modify(order).fetch_or(value, order); }
+  T FetchAnd(T value, std::memory_order order) const {
+    return Modify(order).fetch_and(value, order);
+  }
 
  private:
   using Access = Scheduler::Access;

@@ -59,6 +59,14 @@ void SpinBriefly(Predicate done) {
   }
 }
 
+// For another thread that is within a few instructions, or one copy, of making it so.
+template <class Predicate>
+void SpinUntil(Predicate done) {
+  for (SpinBriefly(done); !done();) {
+    if (ActiveScheduler() == nullptr) std::this_thread::yield();
+  }
+}
+
 // Tells apart the threads that are alive. Those of a Scheduler share one of the system's.
 const void* ThisThread();
 

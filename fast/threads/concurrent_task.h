@@ -18,22 +18,28 @@ class Budget {
   static constexpr uint64_t kUnlimited = std::numeric_limits<uint64_t>::max();
 
   // For work inside a pause.
-  Budget() = default;
+  explicit Budget(uint64_t units = kUnlimited) : units_(units) {}
   Budget(uint64_t units, const World& world, const Atomic<bool>* interrupt = nullptr)
       : units_(units), stop_(&world.stop_requested()), interrupt_(interrupt) {}
 
   bool limited() const { return units_ != kUnlimited; }
   uint64_t spent() const { return spent_.Load(kRelaxed); }
   uint64_t left() const { return units_ - std::min(units_, spent()); }
-  void Spend(uint64_t units) { spent_.FetchAdd(units, kRelaxed); }
+  void Spend(uint64_t units) {
+    spent_.FetchAdd(units, kRelaxed);
+    if (total_ != nullptr) total_->FetchAdd(units, kRelaxed);
+  }
+  // Lets other threads follow the work.
+  void AlsoCountIn(Atomic<uint64_t>& total) { total_ = &total; }
 
   bool Exhausted() const { return left() == 0 || IsSet(stop_) || IsSet(interrupt_); }
 
  private:
   static bool IsSet(const Atomic<bool>* flag) { return flag != nullptr && flag->Load(kRelaxed); }
 
-  uint64_t units_ = kUnlimited;
+  uint64_t units_;
   Atomic<uint64_t> spent_;
+  Atomic<uint64_t>* total_ = nullptr;
   const Atomic<bool>* stop_ = nullptr;
   const Atomic<bool>* interrupt_ = nullptr;
 };

@@ -35,10 +35,14 @@ struct Tlab {
 struct BarrierState {
   friend bool operator==(const BarrierState&, const BarrierState&) = default;
   Card* cards = nullptr;
+  uint64_t good_colour = 0;
+  uint64_t bad_colour = 0;
   bool marking = false;
+  bool clearing = false;  // A referent that marking did not reach counts as cleared already.
+  uint32_t handshakes = 0;
 };
 
-// One mutator's share of the heap's state. The inline paths use only the first cache line.
+// One mutator's share of the heap's state.
 struct alignas(64) MutatorState {
   std::byte* base = nullptr;
   uint64_t region_words = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "tenure/spec/collector.h"
+#include "tenure/spec/colours.h"
 
 namespace tenure::fast::inline TENURE_BUILD {
 
@@ -112,6 +113,23 @@ void World::SetMarking(bool marking) {
   barrier_.marking = marking;
 }
 
+void World::SetClearing(bool clearing) {
+  const Lock lock(mutex_);
+  barrier_.clearing = clearing;
+}
+
+void World::SetGoodColour(uint64_t good) {
+  const Lock lock(mutex_);
+  barrier_.good_colour = good;
+  barrier_.bad_colour = good ^ colour::kBoth;
+}
+
+void World::BeginHandshake() {
+  const Lock lock(mutex_);
+  ++barrier_.handshakes;
+  ArmPolls();
+}
+
 void World::SwitchCardTable(Card* cards) {
   const Lock lock(mutex_);
   barrier_.cards = cards;
@@ -125,11 +143,11 @@ bool World::MutatorsAgree() {
   });
 }
 
-void World::AwaitCardTableSwitch() {
+void World::AwaitHandshake() {
   Lock lock(mutex_);
   left_.Wait(lock, [&] {
     return std::ranges::none_of(mutators_, [&](const MutatorState* mutator) {
-      return mutator->in_heap && mutator->barrier.cards != barrier_.cards;
+      return mutator->in_heap && mutator->barrier != barrier_;
     });
   });
 }

@@ -56,12 +56,17 @@ class World {
   // In a pause.
   std::span<MutatorState* const> mutators() const { return mutators_; }
   bool marking() const { return barrier_.marking; }
+  bool clearing() const { return barrier_.clearing; }
   void SetMarking(bool marking);
+  void SetClearing(bool clearing);
+  void SetGoodColour(uint64_t good);
 
   // Each mutator moves to `cards` at its next safepoint.
   void SwitchCardTable(Card* cards);
-  // Waits, from outside the heap, until every mutator has.
-  void AwaitCardTableSwitch();
+  // Has each come to a safepoint for no other reason.
+  void BeginHandshake();
+  // Waits, from outside the heap, until every mutator has done either.
+  void AwaitHandshake();
   // Whether each mutator in the heap has the current barrier state, as it must outside a handshake
   // (proofs: MutatorsSeeMarking, SweptTableHasNoMutator).
   bool MutatorsAgree();

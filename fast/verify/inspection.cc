@@ -34,6 +34,7 @@ ObjectInfo Inspection::Describe(Offset object) const {
                   : static_cast<uint32_t>(header::Hash::Get(header)),
       .address = objects.Address(object),
       .pool = PoolOf(heap_.space.RegionOf(object)),
+      .moving = heap_.relocator != nullptr && heap_.relocator->IsPending(object),
   };
 }
 
@@ -55,7 +56,7 @@ std::optional<ObjectInfo> Inspection::Find(uint64_t word) const {
 
 uint64_t Inspection::PeekSlot(uint64_t object, size_t slot) const {
   const Objects& objects = heap_.space.objects();
-  return objects.ReadSlot(objects.SlotOf(objects.Decode(object), slot));
+  return heap_.PeekSlot(objects.Decode(object), objects.SlotOf(objects.Decode(object), slot));
 }
 
 std::vector<uint64_t> Inspection::Waiting(QueueId queue) const {

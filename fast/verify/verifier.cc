@@ -80,8 +80,9 @@ class Verifier {
   template <class Visit>
   void ForEachSlot(Offset object, uint32_t first, Visit visit) const {
     objects_.WithWord([&]<class Word>() {
-      objects_.ForEachSlot<Word>(object, objects_.Header(object), first, {},
-                                 [&](Offset slot) { visit(slot, objects_.Target<Word>(slot)); });
+      objects_.ForEachSlot<Word>(object, objects_.Header(object), first, {}, [&](Offset slot) {
+        visit(slot, objects_.Decode(heap_.PeekSlot(object, slot)));
+      });
     });
   }
   const Geometry& GeometryOf(Offset object) const {
@@ -113,7 +114,8 @@ class Verifier {
                              : region.end;
     const auto is_clean = [&](const CardTable& table, Offset from) {
       const uint64_t end = CardIndexOf(limit);
-      return NextUncleanCard(table, CardIndexOf(AlignUp(from, kCardBytes)), end) == end;
+      return space_.coloured() ||
+             NextUncleanCard(table, CardIndexOf(AlignUp(from, kCardBytes)), end) == end;
     };
     const Offset tams = region.top_at_mark_start;
     Expect(region.bottom <= tams && tams <= region.top && region.top <= region.end &&
@@ -136,7 +138,7 @@ class Verifier {
     }
     if (region.humongous_object == 0) return CheckObjects(region);
     if (region.StartsHumongous() && CheckHeader(region.bottom)) {
-      starts_.Insert(region.bottom);
+      if (!region.IsDead()) starts_.Insert(region.bottom);
       const Offset end = region.bottom + objects_.SizeOf(objects_.Header(region.bottom));
       Expect(space_.HumongousRegions(region).back().top == end && region.remset != nullptr,
              "HumongousRegions", "the regions do not match their object", region.bottom);
@@ -165,7 +167,8 @@ class Verifier {
                  !(marked && Objects::IsFiller(header)),
              "MarksAreObjects", "a mark is not at the start of an object", object);
       if (!Objects::IsFiller(header) && (object >= parsable || marked)) starts_.Insert(object);
-      for (Offset card = AlignUp(object, kCardBytes); region.IsTenured() && card < end;
+      const bool has_offsets = region.IsTenured() && !space_.coloured();
+      for (Offset card = AlignUp(object, kCardBytes); has_offsets && card < end;
            card += kCardBytes) {
         Expect(space_.block_offsets().ObjectCovering(card) == object, "BlockOffsets",
                "a card does not lead to the object that covers it", card);
@@ -186,16 +189,32 @@ class Verifier {
 
   void CheckReferences() {
     const Roots roots = heap_.roots.Gather();
-    for (const uint64_t* root : roots.cells()) {
-      CheckTarget(objects_.Decode(*root), objects_.Decode(*root));
-    }
-    heap_.references.ForEachWeakRoot([&](Offset& object) { CheckTarget(object, object); });
+    const auto check_root = [&](Offset object) {
+      if (CheckTarget(object, object)) CheckRelocated(object, object);
+    };
+    for (const uint64_t* root : roots.cells()) check_root(objects_.Decode(*root));
+    heap_.references.ForEachWeakRoot(check_root);
     ForEachObject(space_, [&](Offset object, uint64_t header) {
       ForEachSlot(object, Objects::FirstTracedSlot(objects_.GeometryOf(header)),
                   [&](Offset slot, Offset target) {
-                    if (CheckTarget(target, slot)) CheckRemembered(slot, space_.RegionOf(target));
+                    if (!CheckTarget(target, slot)) return;
+                    space_.coloured() ? CheckColour(slot, target)
+                                      : CheckRemembered(slot, space_.RegionOf(target));
                   });
     });
+  }
+
+  void CheckRelocated(Offset object, Offset where) {
+    Expect(heap_.relocator == nullptr || !heap_.relocator->IsPending(object),
+           "MutatorsHoldNothingStale",
+           "a root or a good word refers to an object that is still to move", where);
+  }
+
+  void CheckColour(Offset slot, Offset target) {
+    const uint64_t word = objects_.ReadSlot(slot);
+    Expect(heap_.relocator->IsWellColoured(word, heap_.world.clearing()), "MarkingHealsEverySlot",
+           "a reference has no colour, or is stale after marking", slot);
+    if (!heap_.relocator->IsStale(word)) CheckRelocated(target, slot);
   }
 
   void CheckRemembered(Offset slot, const Region& target) {
@@ -283,6 +302,16 @@ class Verifier {
 };
 
 }  // namespace
+
+uint64_t HeapView::PeekSlot(Offset object, Offset slot) const {
+  const Objects& objects = space.objects();
+  if (relocator == nullptr) return objects.ReadSlot(slot);
+  const uint64_t word = relocator->Peek(objects.ReadSlot(slot));
+  const bool cleared = world.clearing() && slot == objects.SlotOf(object, kReferentSlot) &&
+                       objects.GeometryOf(objects.Header(object)).kind != ObjectKind::kPlain &&
+                       objects.Decode(word) != 0 && marker.Resolve(word) == 0;
+  return cleared ? 0 : word;
+}
 
 std::optional<Error> VerifyHeap(const HeapView& heap) { return Verifier(heap).Run(); }
 

@@ -13,6 +13,9 @@ namespace tenure::fast::inline TENURE_BUILD {
 
 // A stopped heap whose TLABs are retired.
 struct HeapView {
+  // What a load would give, were it to move nothing.
+  uint64_t PeekSlot(Offset object, Offset slot) const;
+
   Space& space;
   const World& world;
   RootSet& roots;
@@ -20,6 +23,7 @@ struct HeapView {
   const Refiner& refiner;
   const Marker& marker;
   SatbQueue& satb;
+  const Relocator* relocator;  // Null unless slots are coloured.
   // From Remark until Cleanup, the candidates' remembered sets may lack cards.
   bool rebuilding = false;
 };

@@ -49,9 +49,16 @@ class Trial {
  public:
   Trial(const Target& target, bool verify) : target_(target), verify_(verify) {}
 
-  Verdict Run(const Scenario& scenario) const {
+  Verdict Run(const Scenario& scenario, bool hasty = false) const {
     Tally unused;
-    return RunIsolated(scenario, target_, verify_, unused);
+    return RunIsolated(scenario, target_, verify_, unused, hasty);
+  }
+
+  bool Fails(const Scenario& scenario) const {
+    for (size_t run = 0; run < kUnsureRuns; ++run) {
+      if (Run(scenario).outcome == Outcome::kViolated) return true;
+    }
+    return false;
   }
 
   // Threads that the system schedules may do otherwise on each run.
@@ -66,7 +73,7 @@ class Trial {
     }
   }
 
-  Scenario Shrunk(const Failure& failure) const {
+  Scenario Shrunk(const Failure& failure, bool hasty) const {
     const Clock::time_point deadline = Clock::now() + kShrinkingTime;
     const size_t tries =
         failure.runs == failure.failed_runs ? 1 : 2 * failure.runs / failure.failed_runs;
@@ -74,7 +81,7 @@ class Trial {
     const bool by_expectation = failure.verdict.property == Property::kExpectation;
     return Shrink(failure.scenario, [&](const Scenario& candidate) {
       for (size_t i = 0; i < tries && Clock::now() < deadline; ++i) {
-        const Verdict verdict = Run(candidate);
+        const Verdict verdict = Run(candidate, hasty);
         if (verdict.outcome != Outcome::kViolated) continue;
         return (verdict.property == Property::kExpectation) == by_expectation;
       }
@@ -106,7 +113,9 @@ Result<Failure> Investigate(const Scenario& scenario, const Target& target, bool
 
   const Trial trial(target, verify);
   trial.CountFailures(failure);
-  const Scenario shrunk = failure.failed_runs > 0 ? trial.Shrunk(failure) : scenario;
+  Scenario shrunk = failure.failed_runs > 0 ? trial.Shrunk(failure, /*hasty=*/true) : scenario;
+  if (failure.failed_runs > 0 && !trial.Fails(shrunk))
+    shrunk = trial.Shrunk(failure, /*hasty=*/false);
   if (auto error = Save(shrunk, target, failure.file, failure)) return *error;
   failure.verdict.line = 0;
   if (failure.failed_runs > 0) trial.CountFailures(failure);

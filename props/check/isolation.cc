@@ -73,7 +73,7 @@ struct Child::Shared {
   std::array<char, kMostText> message;
 };
 
-Child::Child(const std::function<Verdict(Board&, RunConfig)>& body) {
+Child::Child(const std::function<Verdict(Board&, RunConfig)>& body, bool hasty) : hasty_(hasty) {
   void* memory =
       mmap(nullptr, sizeof(Shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   MustSucceed(memory != MAP_FAILED, "map memory for a child process");
@@ -166,7 +166,7 @@ std::optional<Verdict> Child::Diagnose() {
   if (std::exchange(beats_, beats) != beats) cpu_at_beat_ = cpu;
   if (std::exchange(cpu_, cpu) != cpu) last_stirred_ = Clock::now();
 
-  const Duration patience = 3s + 1s * (board().pulse.heap_bytes / (8 * kMB));
+  const Duration patience = (hasty_ ? 100ms : 3s) + 1s * (board().pulse.heap_bytes / (8 * kMB));
   if (cpu - cpu_at_beat_ > patience) {
     const std::string trace = ThreadsOf(pid_).trace;
     Kill();
@@ -191,11 +191,14 @@ Verdict Child::Violated(Property property, std::string message) const {
   return {Outcome::kViolated, property, board().pulse.line, std::move(message)};
 }
 
-Verdict RunIsolated(const Scenario& scenario, const Target& target, bool verify, Tally& tally) {
-  Child child([&](Board& board, RunConfig config) {
-    config.verify = verify;
-    return RunScenario(scenario, target, std::move(config), board.tally);
-  });
+Verdict RunIsolated(const Scenario& scenario, const Target& target, bool verify, Tally& tally,
+                    bool hasty) {
+  Child child(
+      [&](Board& board, RunConfig config) {
+        config.verify = verify;
+        return RunScenario(scenario, target, std::move(config), board.tally);
+      },
+      hasty);
   while (true) {
     Child::AwaitAny({{&child}});
     if (std::optional<Verdict> verdict = child.Poll()) {

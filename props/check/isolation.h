@@ -30,7 +30,8 @@ struct Board {
 class Child {
  public:
   // Starts `body`, whose RunConfig beats the board's pulse and ends the child at a violation.
-  explicit Child(const std::function<Verdict(Board&, RunConfig)>& body);
+  // A `hasty` one takes it for a hang much sooner, and may be wrong.
+  explicit Child(const std::function<Verdict(Board&, RunConfig)>& body, bool hasty = false);
   // Kills it if it still runs.
   ~Child();
   Child(const Child&) = delete;
@@ -55,6 +56,7 @@ class Child {
   std::optional<Verdict> Diagnose();
   Verdict Violated(Property property, std::string message) const;
 
+  const bool hasty_;
   Shared* shared_;
   pid_t pid_ = 0;  // 0 once reaped.
   int errors_ = -1;
@@ -67,7 +69,8 @@ class Child {
 };
 
 // RunScenario in a child.
-Verdict RunIsolated(const Scenario& scenario, const Target& target, bool verify, Tally& tally);
+Verdict RunIsolated(const Scenario& scenario, const Target& target, bool verify, Tally& tally,
+                    bool hasty = false);
 
 }  // namespace tenure::props
 

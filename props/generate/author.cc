@@ -18,6 +18,7 @@ std::span<const Author::Move> Author::Moves() {
       {&Author::Follow, 40},
       {&Author::Hide, 50},
       {&Author::Abandon, 6, kObjects, 4},
+      {&Author::Flood, 2, kObjects, 2},
       {&Author::Drop, 20},
       {&Author::CopyRange, 16},
       {&Author::FillRange, 16},

@@ -67,6 +67,7 @@ class Author {
   void Follow();
   void Hide();
   void Abandon();
+  void Flood();
   void Drop();
   void CopyRange();
   void FillRange();

@@ -44,6 +44,7 @@ void ChoosePolicy(Choices& c, Options& o) {
     o.heap_waste_percent = 0;
     o.mixed_live_threshold_percent = c.Among({100, 100, 85, 50});
   }
+  if (c.OneIn(2)) o.fragmentation_percent = 0;
   if (c.OneIn(2)) o.mixed_count_target = c.Between(1, 3);
 }
 

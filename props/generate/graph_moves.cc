@@ -83,6 +83,26 @@ void Author::Abandon() {
   CollectYoung();
 }
 
+// Logs one object until the marker is far behind, and hides it, in that cycle or the next.
+void Author::Flood() {
+  const std::optional<Slot> edge = AnyEdge();
+  const Name hidden = AnyName();
+  if (!edge || hidden == edge->holder) return;
+  const auto rewrite = [&](uint64_t times) {
+    Emit(kMark, {}, {static_cast<uint64_t>(CyclePoint::kStarted)});
+    Emit(kLoad, {hidden, edge->holder}, {edge->index});
+    Repeat(times, [&] { Emit(kStore, {edge->holder, hidden}, {edge->index}); });
+  };
+  if (choices_.OneIn(2)) CollectFully();
+  rewrite(70 * std::min<uint64_t>(options_.satb_buffer_entries, 3));
+  if (choices_.OneIn(2)) {
+    Emit(kDrop, {hidden});
+    Emit(kMark, {}, {static_cast<uint64_t>(CyclePoint::kIdle)});
+    rewrite(choices_.Below(3));
+  }
+  Emit(kStore, {edge->holder, kNull}, {edge->index});
+}
+
 void Author::Drop() {
   if (choices_.OneIn(4)) return Emit(kSet, {AnyName(), AnyName()});
   if (const Name name = AnyObject()) Emit(kDrop, {name});

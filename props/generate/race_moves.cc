@@ -65,6 +65,13 @@ void Author::RaceOnSlot() {
   if (!slot || !other) return;
   const uint64_t meddles_one_in = choices_.Among({2, 4, 100});
   if (choices_.OneIn(2)) Emit(kStore, {slot->holder, kNull}, {slot->index});
+  // Where objects move beside the mutators, the slot is then stale and its object still to move.
+  if (choices_.OneIn(4)) {
+    EmitNew(Sketch::kScratch);
+    Emit(kStore, {slot->holder, Sketch::kScratch}, {slot->index});
+    Emit(kDrop, {Sketch::kScratch});
+    Emit(kMark, {}, {static_cast<uint64_t>(CyclePoint::kRebuilt)});
+  }
   Race([&](Name own) {
     for (uint64_t uses = choices_.Between(1, 4); uses > 0; --uses) {
       choices_.OneIn(meddles_one_in) ? Meddle() : UseSlot(*slot, *other, own);

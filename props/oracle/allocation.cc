@@ -59,7 +59,9 @@ std::optional<TypeId> Interpreter::TypeOf(const Shape& shape) {
 
 RawWord Interpreter::Attempt(Blueprint blueprint, absl::FunctionRef<RawWord()> allocate) {
   const Judge::Attempt attempt = judge_.BeginAttempt();
+  if (lane_ != nullptr) model_.unborn.push_back(blueprint);
   const RawWord word = allocate();
+  if (lane_ != nullptr) model_.unborn.erase(std::ranges::find(model_.unborn, blueprint));
   if (judge_.stopped()) return 0;
   if (word != 0 && !sample_ && blueprint.length <= header::kMaxLength) return word;
 

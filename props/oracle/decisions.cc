@@ -201,9 +201,13 @@ class Decisions {
     }
     uint64_t live = 0;
     std::vector<Sighting> dead;
+    std::vector<Blueprint> unborn = model_.unborn;
     view.ForEachObject([&](const Sighting& sighting) {
       if (walk_.ObjectAt(sighting.word) != 0) {
         ++live;
+      } else if (const auto one = std::ranges::find(unborn, sighting.blueprint);
+                 one != unborn.end()) {
+        unborn.erase(one);
       } else if (dead.empty()) {
         dead.push_back(sighting);
       }

@@ -70,7 +70,12 @@ void Judge::OnPause(PauseKind kind, Cause cause, const View& view) {
   Examine(view, DemandsOf(kind, cause), NameOf(kind));
   if (kind == PauseKind::kFull) ++full_collections_;
   if (cause == Cause::kLastResort && !stopped()) {
-    last_resorts_.emplace_back(walk_.visits(), RegionBytes());
+    // Completeness has held, so what the walk did not reach is new, and about to be held.
+    std::vector<Walk::Visit> survivors(walk_.visits().begin(), walk_.visits().end());
+    view.ForEachObject([&](const Sighting& object) {
+      if (walk_.ObjectAt(object.word) == 0) survivors.push_back({.sighting = object});
+    });
+    last_resorts_.emplace_back(survivors, RegionBytes());
   }
 
   pauses_without_progress_.push_back(kind);
@@ -92,9 +97,10 @@ Demands Judge::DemandsOf(PauseKind kind, Cause cause) {
                                                             : kFree;
     return {.thorough = true, .soft = soft, .survivors_old = true};
   }
-  if (kind == PauseKind::kConcurrentStart && quiet_line_) ++quiet_cycles_;
+  if ((kind == PauseKind::kConcurrentStart || kind == PauseKind::kMarkStart) && quiet_line_)
+    ++quiet_cycles_;
   // By then every object was old when the cycle began, so its marking is exact.
-  return {.thorough = kind == PauseKind::kRemark &&
+  return {.thorough = (kind == PauseKind::kRemark || kind == PauseKind::kMarkEnd) &&
                       quiet_cycles_ >= subject_->options().max_tenuring_threshold + 2};
 }
 

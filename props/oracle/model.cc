@@ -1,6 +1,9 @@
 #include "props/oracle/model.h"
 
+#include <utility>
+
 #include "absl/strings/str_format.h"
+#include "props/scheduler/scheduler.h"
 
 namespace tenure::props {
 namespace {
@@ -40,7 +43,15 @@ std::span<Word> Model::FieldsOf(Word object) const {
 
 RawWord Model::RawOf(Word value) const {
   if (IsNull(value)) return 0;
-  return ref::IsObject(value) ? RecordOf(value).word : value;
+  if (!ref::IsObject(value)) return value;
+  const Record& record = RecordOf(value);
+  if (record.moving) {
+    scheduled::Unobserved([&] {
+      const RawWord now = subject->ForwardeeOf(record.word);
+      record.moving = std::exchange(record.word, now) == now;
+    });
+  }
+  return record.word;
 }
 
 std::string Model::Describe(Word value) const {

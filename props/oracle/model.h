@@ -29,13 +29,15 @@ constexpr bool IsNull(Word value) { return value == 0 || value == kChosenNull; }
 // What the model knows of an object besides its slots.
 struct Record {
   Blueprint blueprint;
-  RawWord word = 0;      // The collector's, since the last pause.
+  // The collector's, since the last pause, or since it was first seen to have moved.
+  mutable RawWord word = 0;
   uint64_t pattern = 0;  // The seed of its payload.
   uint32_t line = 0;     // That made it.
   uint32_t hash = 0;     // 0 until it is taken.
   uint32_t visit = 0;    // Its place in the last walk that reached it.
   uint16_t queue = 0;
   uint8_t runtime_bits = 0;
+  mutable bool moving = false;
 };
 
 struct HeldPin {
@@ -67,6 +69,7 @@ struct Model {
   void Trace(std::span<const Word> more_roots = {});
 
   const std::vector<std::string>& names;
+  const Subject* subject = nullptr;
   ref::Graph graph;
   std::vector<Record> records;
   std::vector<Shape> shapes;  // By TypeId.
@@ -79,6 +82,9 @@ struct Model {
   std::vector<Word> weak_handles;
   std::vector<WeakId> cleared_trackers;  // Still to be released.
   std::vector<WeakId> free_trackers;
+
+  // Of racing lines that are allocating. Such an object may exist during another thread's pause.
+  std::vector<Blueprint> unborn;
 
   std::deque<Word> due_finalizers;
   std::map<QueueNumber, std::deque<Word>> queues;

@@ -7,6 +7,7 @@
 #include "absl/strings/str_format.h"
 #include "props/oracle/interpreter.h"
 #include "props/oracle/pattern.h"
+#include "tenure/spec/colours.h"
 
 namespace tenure::props {
 
@@ -20,7 +21,12 @@ bool Interpreter::AccessObject(const Op& op) {
       Receive(a, actor_->Assign(a, b), model_.roots[b]);
       break;
     case OpKind::kImmediate:
-      SetImmediate(a, i << kGranuleShift, j);
+      // Where slots are wide, it also fills the bits that colours take.
+      SetImmediate(
+          a,
+          i << kGranuleShift |
+              (stage_.target.immediate_mask > UINT32_MAX ? i % 256 << colour::kOffsetBits : 0),
+          j);
       break;
     case OpKind::kLookalike:
       if (const Word object = ObjectIn(b)) SetImmediate(a, model_.RawOf(object), i);

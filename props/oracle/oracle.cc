@@ -198,6 +198,7 @@ Verdict RunOnNewHeap(const Scenario& scenario, const Target& target, const Optio
   }
   std::unique_ptr<Subject> subject = std::move(created).value();
   judge.Watch(*subject);
+  model.subject = subject.get();
 
   Stage stage = {scenario, target, *subject, model, judge, tally};
   uint64_t announced_pauses = 0;

@@ -129,6 +129,7 @@ void Walk::Reach(Word expected, RawWord seen, Edge edge) {
     return;
   }
   record.word = seen;
+  record.moving = sighting->moving;
   record.visit = visits_.size();
   CheckContents(visits_.emplace_back(expected, *sighting, edge));
 }

@@ -303,7 +303,10 @@ void EndTurn() { SeededScheduler::Active()->EndTurn(); }
 
 void CommitStores() { SeededScheduler::Active()->CommitStores(); }
 
-void Unobserved(absl::FunctionRef<void()> look) { SeededScheduler::Active()->Unobserved(look); }
+void Unobserved(absl::FunctionRef<void()> look) {
+  SeededScheduler* scheduler = SeededScheduler::Active();
+  scheduler != nullptr ? scheduler->Unobserved(look) : look();
+}
 
 void BeforeEachSwitch(std::function<void()> look) {
   SeededScheduler::Active()->BeforeEachSwitch(std::move(look));

@@ -9,7 +9,8 @@
 namespace tenure::props {
 namespace {
 
-Target Declared(const char* collector, std::initializer_list<Event> lacking) {
+Target Declared(const char* collector, std::initializer_list<Event> lacking,
+                bool relocates = false) {
   Target target = {.collector = collector,
                    .build = fast::kChecked ? "checked" : "production",
                    .has_regions = true,
@@ -17,6 +18,10 @@ Target Declared(const char* collector, std::initializer_list<Event> lacking) {
                    .schedulable = fast::kChecked};
   target.events.values.fill(true);
   for (const Event event : lacking) target.events[event] = false;
+  using enum Event;
+  for (const Event event :
+       {kMarkStart, kMarkEnd, kRelocateStart, kRegionRelocated, kRelocatedByMutator})
+    target.events[event] = relocates;
   return target;
 }
 
@@ -37,6 +42,18 @@ void AddParallel(std::vector<Target>& targets, const char* name, CollectorChoice
   }
 }
 
+void AddZ(std::vector<Target>& targets) {
+  using enum Event;
+  const Target declared =
+      Declared("z",
+               {kYoungPause, kConcurrentStart, kPrepareMixed, kMixedPause, kRemark, kCleanup,
+                kRootRegionScan, kRebuild, kYoungPauseDuringMarking, kCardTableSwap,
+                kSweepInterrupted, kRemsetBitmap, kRemsetCoarsened, kEagerReclaim},
+               /*relocates=*/true);
+  targets.push_back(HeapSubject<ZHeap<Wide<>>>::Declare(declared, "wide"));
+  targets.push_back(HeapSubject<ZHeap<NanBoxed>>::Declare(declared, "nan-boxed"));
+}
+
 }  // namespace
 
 #ifdef TENURE_CHECKED
@@ -47,6 +64,7 @@ std::vector<Target> ProductionTargets() {
   std::vector<Target> targets = AtEachSlotFormat<G1Heap>(Declared("g1", {}));
   AddParallel(targets, "parallel", CollectorChoice::kParallel);
   AddParallel(targets, "serial", CollectorChoice::kSerial);
+  AddZ(targets);
   return targets;
 }
 

@@ -100,6 +100,8 @@ class HeapActor : public Actor {
   }
   RawWord LoadFrom(RawWord word, uint64_t slot) override {
     const Value object = FromRaw(word);
+    if constexpr (MovesConcurrently<Heap>)
+      return state_.heap->PeekSlot(word, TypeOf(object).Slot(slot));
     return mutator_.Load(object, TypeOf(object).Slot(slot)).word();
   }
   void Store(Place place, Root value) override {
@@ -279,6 +281,10 @@ class HeapSubject final : public Subject {
   void AddListener(Listener listener) override { state_.heap->AddListener(std::move(listener)); }
   void SetOldThreshold(uint64_t bytes) override {
     state_.heap->SetUsageThreshold(Pool::kOld, bytes);
+  }
+  RawWord ForwardeeOf(RawWord word) const override {
+    if constexpr (MovesConcurrently<Heap>) return state_.heap->PeekForwardee(word);
+    return word;
   }
   const Options& options() const override { return state_.heap->options(); }
   Stats stats() const override { return state_.heap->stats(); }

@@ -84,7 +84,8 @@ Sighting HeapView::Sight(const ObjectInfo& info) const {
           .address = info.address,
           .hash = info.hash,
           .old = info.pool == Pool::kOld,
-          .survivor = info.pool == Pool::kSurvivor};
+          .survivor = info.pool == Pool::kSurvivor,
+          .moving = info.moving};
 }
 
 std::optional<Sighting> HeapView::Find(RawWord word) const {

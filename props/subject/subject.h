@@ -23,7 +23,7 @@
 namespace tenure::props {
 
 // A value as the collector has it: null, an immediate or a reference. An object's word changes
-// only in a pause.
+// only in a pause, or once after a pause that showed it as moving.
 using RawWord = uint64_t;
 
 // Root kNull is always null, and what is put there is let go.
@@ -60,6 +60,7 @@ struct Sighting {
   uint32_t hash = 0;  // 0 until it is first taken.
   bool old = true;
   bool survivor = false;
+  bool moving = false;
 };
 
 // A stopped heap. Looking never marks, heals or moves anything.
@@ -106,8 +107,8 @@ class Actor {
   virtual void Hold(Root root, Holder holder) = 0;
 
   virtual RawWord Load(Root to, Place place) = 0;
-  // Through the word of an object that has not moved since. It touches no root, so it may be called
-  // while another operation of this actor is switched out.
+  // Through the word of an object that has not moved since. It touches no root, and heals nothing,
+  // so it may be called while another operation of this actor is switched out.
   virtual RawWord LoadFrom(RawWord object, uint64_t slot) = 0;
   virtual void Store(Place place, Root value) = 0;
   virtual RawWord Exchange(Root to, Place place, Root value) = 0;
@@ -159,6 +160,9 @@ class Subject {
   virtual uint64_t SizeOf(Blueprint blueprint) const = 0;
   virtual void AddListener(Listener listener) = 0;
   virtual void SetOldThreshold(uint64_t bytes) = 0;
+
+  // Where an object is by now that the last pause showed as moving. It moves nothing.
+  virtual RawWord ForwardeeOf(RawWord word) const = 0;
 
   // As resolved.
   virtual const Options& options() const = 0;

@@ -7,6 +7,7 @@
 #include <iostream>
 #include <string>
 
+#include "tenure/spec/colours.h"
 #include "tenure/spec/header.h"
 #include "tenure/spec/layout.h"
 #include "tenure/spec/proofs/machine/bits.h"
@@ -206,6 +207,22 @@ TEST(Sizes, ObjectSizeDoesNotOverflow) {
   EXPECT_TRUE(Theorem(True(), length <= header::kMaxLength,
                       Exact(size) >= needed && Exact(size) < needed + kGranuleBytes &&
                           IsMultiple(size, kGranuleBytes) && size < uint64_t{1} << 55));
+}
+
+// The relocation proof takes a word to be an address and whether it is stale.
+TEST(Colours, LeaveValuesAloneAndGoStaleOnlyOnReferences) {
+  for (const uint64_t mask : {Wide<>::kFormat.immediate_mask, Wide<3>::kFormat.immediate_mask,
+                              NanBoxed::kFormat.immediate_mask}) {
+    const Word value = A();
+    const Word good = B();
+    const Word word = colour::Colour<Word>(value, good, mask);
+    const Term is_reference = IsReferenceWord<Word>(value, mask);
+    EXPECT_TRUE(Theorem(good == colour::kFirst || good == 2 * colour::kFirst,
+                        !is_reference || value < colour::kFirst,
+                        colour::Uncolour<Word>(word, mask) == value &&
+                            !colour::IsStale<Word>(word, good ^ colour::kBoth, mask) &&
+                            colour::IsStale<Word>(word, good, mask) == is_reference));
+  }
 }
 
 }  // namespace

@@ -12,6 +12,7 @@
 #include "tenure/spec/proofs/engine/search.h"
 #include "tenure/spec/proofs/evacuation.h"
 #include "tenure/spec/proofs/marking.h"
+#include "tenure/spec/proofs/relocation.h"
 
 namespace tenure::proofs {
 namespace {
@@ -110,6 +111,23 @@ TEST_F(EvacuationFault, KeptBitIsLeftSet) { ExpectTwoVersions(kKeptBitIsLeftSet)
 TEST_F(EvacuationFault, LoserUsesOwnCopy) { ExpectDangling(kLoserUsesOwnCopy); }
 TEST_F(EvacuationFault, KeptObjectIsNotScanned) { ExpectDangling(kKeptObjectIsNotScanned); }
 TEST_F(EvacuationFault, KeptRegionIsFreed) { ExpectDangling(kKeptRegionIsFreed); }
+
+TEST(Relocation, ReachesEveryStepAndWitness) {
+  EXPECT_THAT(FindUnreached(RelocationModel(), 9), IsEmpty());
+}
+
+TEST(RelocationFault, RootsAreNotRelocated) {
+  ExpectRefuted(RelocationModel(RelocationModel::Fault::kRootsAreNotRelocated), 2,
+                "MutatorsHoldNothingStale");
+}
+TEST(RelocationFault, TablesGoBeforeAllIsHealed) {
+  ExpectRefuted(RelocationModel(RelocationModel::Fault::kTablesGoBeforeAllIsHealed), 6,
+                "HealingKeepsNewerStores");
+}
+TEST(RelocationFault, ClaimIsNotAtomic) {
+  ExpectRefuted(RelocationModel(RelocationModel::Fault::kClaimIsNotAtomic), 9,
+                "OneVersionOfEachObject");
+}
 
 }  // namespace
 }  // namespace tenure::proofs

@@ -15,6 +15,8 @@ std::vector<HeapType> ProductionHeapTypes() {
   for (const HeapType& type : InEachFormat<ParallelHeap>("Parallel", build)) types.push_back(type);
   // It shares its inline paths with Parallel.
   types.push_back(TypeOf<SerialHeap<>>("Serial", build, "Narrow"));
+  types.push_back(TypeOf<ZHeap<>>("Z", build, "Wide"));
+  types.push_back(TypeOf<ZHeap<NanBoxed>>("Z", build, "NanBoxed"));
   return types;
 }
 

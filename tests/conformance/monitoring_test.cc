@@ -48,7 +48,10 @@ TEST_P(AnyCollector, ListenersHearOfEveryPauseInOrder) {
   EXPECT_EQ(seen.front().cause, Cause::kAllocation);
   EXPECT_EQ(seen.back().kind, PauseKind::kFull);
   EXPECT_EQ(seen.back().cause, Cause::kRequested);
-  EXPECT_LT(seen.front().after.used(), seen.front().before.used());
+  const auto first = std::ranges::find_if(seen, [](const Notification& pause) {
+    return pause.kind != PauseKind::kMarkStart && pause.kind != PauseKind::kMarkEnd;
+  });
+  EXPECT_LT(first->after.used(), first->before.used());
   Duration previous_end = {};
   for (const Notification& pause : seen) {
     EXPECT_GE(pause.start, previous_end);

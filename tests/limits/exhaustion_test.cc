@@ -216,7 +216,7 @@ TEST_P(Limits, TheSystemRefusesAddressSpace) {
 bool IsCovered(const HeapType& type) {
   if (type.collector == "Serial") return false;  // It is Parallel with one worker.
   if (type.build == Build::kChecked) return type.slots == "Wide" && !IsFullSize();
-  return type.slots == "Narrow";
+  return type.slots == (type.collector == "Z" ? "Wide" : "Narrow");
 }
 
 INSTANTIATE_TEST_SUITE_P(On, G1Limits, testing::ValuesIn(HeapTypesWhere([](const HeapType& type) {

@@ -126,7 +126,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("names", nargs="*", metavar="NAME", help="mutants of the catalogue (default: all)")
     parser.add_argument("--patch", action="append", default=[], type=Path, metavar="FILE",
                         help="a mutant of your own, as a unified diff of spec/ or fast/; may be repeated")
-    parser.add_argument("--collector", choices=("g1", "parallel", "serial"), default="g1",
+    parser.add_argument("--collector", choices=("g1", "parallel", "serial", "z"), default="g1",
                         help="the one that a patch is checked on (default: g1)")
     parser.add_argument("--list", action="store_true", help="print the catalogue, and stop")
     parser.add_argument("--checkers", type=checker_names, default=LADDER, metavar="LIST",

@@ -65,6 +65,8 @@ TEST(Generated, ReachesEveryPropertyAndEventOfSerial) {
   ExpectEverythingReached(TargetsOf("serial"), 600);
 }
 
+TEST(Generated, ReachesEveryPropertyAndEventOfZ) { ExpectEverythingReached(TargetsOf("z"), 600); }
+
 TEST(Generated, RefHolds) { ExpectPropertyHolds(RefTargets()); }
 
 TEST(Generated, G1Holds) { ExpectPropertyHolds(TargetsOf("g1")); }

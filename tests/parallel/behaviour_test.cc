@@ -75,14 +75,13 @@ TEST(Serial, StartsNoThreadWhereParallelDoes) {
 
 TEST(Choice, FollowsTheFlag) {
   const auto is_g1 = [](const std::string& flag) {
-    return WithChosenHeap(
-        Flags(flag), []<class Heap>() -> Result<bool> { return std::is_same_v<Heap, G1Heap<>>; });
+    return WithChosenHeap(Flags(flag), []<class Heap>() { return std::is_same_v<Heap, G1Heap<>>; });
   };
-  EXPECT_TRUE(is_g1("").value());
-  EXPECT_TRUE(is_g1("-XX:+UseG1GC").value());
-  EXPECT_FALSE(is_g1("-XX:+UseParallelGC").value());
-  EXPECT_FALSE(is_g1("-XX:+UseSerialGC").value());
-  EXPECT_FALSE(is_g1("-XX:+UseZGC").ok());
+  EXPECT_TRUE(is_g1(""));
+  EXPECT_TRUE(is_g1("-XX:+UseG1GC"));
+  EXPECT_FALSE(is_g1("-XX:+UseParallelGC"));
+  EXPECT_FALSE(is_g1("-XX:+UseSerialGC"));
+  EXPECT_FALSE(is_g1("-XX:+UseZGC"));
 }
 
 }  // namespace

@@ -4,7 +4,7 @@ set -euo pipefail
 
 tenure=$PWD/$1
 shift
-for collector in g1 parallel serial ref; do "$tenure" replay --collector=$collector "$@"; done
+for collector in g1 parallel serial z ref; do "$tenure" replay --collector=$collector "$@"; done
 
 declare -A edits=(
   [plain]=''

@@ -39,6 +39,14 @@ TEST(Stress, ParallelAndSerialLoseNothing) {
   }
 }
 
+TEST(Stress, ZLosesNothing) {
+  const StressReport report = RunEightThreads(CollectorChoice::kZ, kRoundsInAPass / 2);
+  for (const Event event : {Event::kRelocateStart, Event::kRegionRelocated, Event::kWeakCleared,
+                            Event::kAllocationStall}) {
+    EXPECT_GT(report.events[event], 0) << NameOf(event);
+  }
+}
+
 TEST(Stress, G1LosesNothing) {
   const StressReport report = RunEightThreads(CollectorChoice::kG1, kRoundsInAPass);
   // Each of these comes by the dozen, however the system runs the threads.

@@ -30,5 +30,4 @@ expect 2 "unknown workload 'tree'" tree 1 1
 expect 2 "bad seed 'x'" cache x 1
 expect 2 "bad scale 'nan'" cache 1 nan
 expect 2 'Xmx' -Xmx1 cache 1 1
-expect 2 'no Z collector' -XX:+UseZGC cache 1 1
 exit "$failures"

@@ -56,7 +56,7 @@ void AddList(CLI::App& command, const std::string& name, std::vector<std::string
 
 void AddSelection(CLI::App& command, Selection& selection, const std::string& default_slots) {
   command.add_option("--collector", selection.collector, "Default: g1")
-      ->check(CLI::IsMember({"g1", "parallel", "serial", "ref"}));
+      ->check(CLI::IsMember({"g1", "parallel", "serial", "z", "ref"}));
   AddList(command, "--build", selection.builds, {"production", "checked"},
           "Only the checked build has assertions. Default: both");
   AddList(command, "--slots", selection.slots, {"narrow", "wide", "tagged", "nan-boxed"},
@@ -100,7 +100,7 @@ void AddStress(CLI::App& app, StressArguments& arguments) {
   CLI::App& stress = *app.add_subcommand(
       "stress", "Let real threads mutate a self-checking graph while the collector runs freely");
   stress.add_option("--collector", arguments.collector, "Default: g1")
-      ->check(CLI::IsMember({"g1", "parallel", "serial"}));
+      ->check(CLI::IsMember({"g1", "parallel", "serial", "z"}));
   AddNumber(stress, "--threads", arguments.threads, 1, props::kMaxStressThreads,
             "Mutators. Default: 8");
   AddTime(stress, arguments.time);

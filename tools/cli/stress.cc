@@ -2,15 +2,13 @@
 
 #include "absl/strings/str_format.h"
 #include "props/check/isolation.h"
+#include "props/subject/targets.h"
 #include "tools/cli/common.h"
 
 namespace tenure::cli {
 
 ExitStatus Stress(const StressArguments& arguments) {
-  const props::StressPlan plan = {.collector = arguments.collector == "g1" ? CollectorChoice::kG1
-                                               : arguments.collector == "serial"
-                                                   ? CollectorChoice::kSerial
-                                                   : CollectorChoice::kParallel,
+  const props::StressPlan plan = {.collector = props::CollectorNamed(arguments.collector),
                                   .threads = arguments.threads,
                                   .seed = SeedOr(arguments.seed),
                                   .time = arguments.time,

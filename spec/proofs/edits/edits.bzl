@@ -42,16 +42,18 @@ def edit_test(name, old, new, breaks = None, header = "//spec:barriers.h"):
       name: The test.
       old: A passage that occurs once in the header.
       new: What takes its place.
-      breaks: The test in barriers_test.cc that must fail with a counterexample. Without one, all
+      breaks: The theorem that must fail with a counterexample. Without one, all
         must still pass.
       header: The shipped header.
     """
     _edited_header(name = name + "_header", header = header, old = old, new = new)
+    colours = header == "//spec:colours.h"
+    theorems = ["//spec/proofs:colour_theorems"] if colours else ["//spec/proofs:barrier_theorems", "//spec/proofs/machine"]
     cc_binary(
         name = name + "_theorems",
-        srcs = ["//spec/proofs/machine:program.cc"],
+        srcs = ["//spec/proofs:relocation.cc" if colours else "//spec/proofs/machine:program.cc"],
         copts = ["-O0", "-Wno-unused"],
-        deps = [name + "_header", "//spec", "//spec/proofs:barrier_theorems", "//spec/proofs/machine"],
+        deps = [name + "_header", "//spec"] + theorems,
     )
     inputs = [header, name + "_header", name + "_theorems"]
     native.sh_test(

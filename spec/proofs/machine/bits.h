@@ -41,6 +41,10 @@ class Bits {
     return Bits(z3::lshr(a.term(), b.term()));
   }
 
+  friend Bits Select(const Term& condition, const Bits& then, const Bits& otherwise) {
+    return Bits(ite(condition, then.term(), otherwise.term()));
+  }
+
   friend Term operator==(const Bits& a, const Bits& b) { return a.term() == b.term(); }
   friend Term operator!=(const Bits& a, const Bits& b) { return a.term() != b.term(); }
   friend Term operator<(const Bits& a, const Bits& b) { return z3::ult(a.term(), b.term()); }
