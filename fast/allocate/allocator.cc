@@ -45,7 +45,7 @@ uint64_t Allocator::NextTlabSize(const Tlab& tlab) const {
   uint64_t size = space_.options().tlab_bytes;
   if (size == 0) {
     const uint64_t share =
-        limits_.eden * space_.region_bytes() / (kRefillsPerEden * world_.mutator_count());
+        limits_.expected_eden * space_.region_bytes() / (kRefillsPerEden * world_.mutator_count());
     size = std::min(std::max(2 * tlab.last_size, kFirstTlabBytes),
                     std::max(share, kSmallestTlabBytes));
   }
@@ -81,6 +81,12 @@ Allocator::Block Allocator::AllocateOrdinary(MutatorState& mutator, uint64_t siz
   return {extent.start, false};
 }
 
+// With one more eden region. A program of humongous objects may never fill eden.
+uint64_t Allocator::Spare() const {
+  const uint64_t unused = limits_.eden - std::min(limits_.eden, eden_regions() + 1);
+  return limits_.spare - (limits_.spare - limits_.least_spare) * unused / limits_.eden;
+}
+
 // Where regions are not emptied at each pause, medium objects have their own, so that one that does
 // not fit leaves no long tail in a region of small ones.
 Region*& Allocator::CursorFor(Cursors& cursors, uint64_t size) const {
@@ -91,8 +97,8 @@ Allocator::Extent Allocator::Carve(const MutatorState& mutator, uint64_t least, 
   const Lock lock(mutex_);
   Region*& eden = CursorFor(eden_, least);
   if (eden == nullptr || eden->room() < least) {
-    const bool allowed = eden_regions() == 0 || (eden_regions() < limits_.eden &&
-                                                 space_.available_regions() > limits_.spare);
+    const bool allowed = (eden_regions() == 0 && limits_.first_eden_may_take_spare) ||
+                         (eden_regions() < limits_.eden && space_.available_regions() > Spare());
     Region* region = allowed ? space_.Take(RegionType::kEden) : nullptr;
     if (region == nullptr) return {};
     if (!space_.coloured()) QuietenBarrier(mutator.barrier.cards, *region);
@@ -134,16 +140,20 @@ void Allocator::Free(Region& region) {
   space_.Free(region);
 }
 
+// One region at a time, since mutators wait for the lock.
 void Allocator::ShrinkTo(uint64_t regions) {
-  const Lock lock(mutex_);
-  space_.Resize(std::min(regions, space_.committed_regions()));
+  while (true) {
+    const Lock lock(mutex_);
+    if (space_.committed_regions() <= regions || space_.free_regions() == 0) return;
+    space_.Resize(space_.committed_regions() - 1);
+  }
 }
 
 Allocator::Block Allocator::AllocateHumongous(uint64_t size, bool ignore_limits) {
   const uint64_t count = space_.RegionsFor(size);
   const Lock lock(mutex_);
   if (!ignore_limits &&
-      (count > limits_.humongous || space_.available_regions() < count + limits_.spare)) {
+      (count > limits_.humongous || space_.available_regions() < count + Spare())) {
     return {};
   }
   Region* first = space_.TakeHumongous(size);

@@ -25,7 +25,11 @@ class Allocator {
   struct Limits {
     uint64_t eden = 1;
     uint64_t humongous = 0;  // From now on.
-    uint64_t spare = 0;      // To be left available. The first eden region may take from it.
+    // To be left available once eden is full, and while it is empty.
+    uint64_t spare = 0;
+    uint64_t least_spare = spare;
+    bool first_eden_may_take_spare = true;
+    uint64_t expected_eden = eden;  // By which TLABs are sized.
   };
 
   Allocator(Space& space, const World& world) : space_(space), world_(world) {}
@@ -63,6 +67,7 @@ class Allocator {
   // The regions being filled, for small objects and for medium ones.
   using Cursors = std::array<Region*, 2>;
 
+  uint64_t Spare() const;
   Region*& CursorFor(Cursors& cursors, uint64_t size) const;
   uint64_t NextTlabSize(const Tlab& tlab) const;
   bool Refill(MutatorState& mutator, uint64_t size);

@@ -35,7 +35,8 @@ void G1Plan::Replan() {
   allowance_ =
       policy_.Allow(parts_.occupancy(), cycle_over ? candidates_.Costs() : std::vector<GroupCost>(),
                     cycle_over && !candidates_.has_marked());
-  parts_.Allow({allowance_.eden, allowance_.humongous, allowance_.spare}, policy_.survivor_limit());
+  parts_.Allow({allowance_.eden, allowance_.humongous, allowance_.spare, allowance_.least_spare},
+               policy_.survivor_limit());
 }
 
 HeapView G1Plan::view() {
@@ -112,7 +113,7 @@ PauseKind G1Plan::Evacuate(Intent intent, Cause cause, uint64_t pending_bytes) {
 }
 
 void G1Plan::CollectFully(Cause cause) {
-  RunFullCollection(*this, policy_, cause, [&] {
+  RunFullCollection(*this, policy_, cause, /*clear_soft=*/false, [&] {
     cycle_.Abort();
     candidates_.Clear();
   });

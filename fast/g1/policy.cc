@@ -110,6 +110,7 @@ Policy::Allowance Policy::Allow(const Occupancy& heap, std::span<const GroupCost
   return {.eden = eden_target_,
           .humongous = humongous,
           .spare = SpaceToCopy(eden_target_, heap, mixed.live_bytes),
+          .least_spare = SpaceToCopy(0, heap, mixed.live_bytes),
           .refine_every = RefinementInterval(heap),
           .running_out = available < Percent(heap.committed, options_.reserve_percent) &&
                          available < RegionsFor(4 * tenured_bytes_.mean())};

@@ -30,6 +30,7 @@ class Policy : public GenerationPolicy {
     uint64_t eden = 1;
     uint64_t humongous = 0;     // More than there are now.
     uint64_t spare = 0;         // To be left for the pause to copy into.
+    uint64_t least_spare = 0;   // The same, while eden is empty.
     uint64_t refine_every = 0;  // Of eden; 0 for never.
     // A few more pauses would leave mixed ones no room to copy into, so a running cycle must end.
     bool running_out = false;

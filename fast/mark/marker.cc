@@ -38,6 +38,24 @@ bool Marker::Run(Goal goal, Gang& gang, uint32_t workers, Budget& budget) {
   return finished.Load(kRelaxed);
 }
 
+bool Marker::WakeEphemerons() {
+  const Objects& objects = space_.objects();
+  return objects.WithWord([&]<class Word>() {
+    Budget budget;
+    MarkWorker<Word> worker(*this, 0, /*shared=*/false, budget);
+    uint64_t woken = 0;
+    for (WorkerState& state : states_) {
+      woken += std::erase_if(state.discovered.ephemerons, [&](Offset ephemeron) {
+        if (Resolve(objects.Target<Word>(objects.SlotOf(ephemeron, kReferentSlot))) == 0)
+          return false;
+        worker.Reach(objects.Target<Word>(objects.SlotOf(ephemeron, kEphemeronValueSlot)));
+        return true;
+      });
+    }
+    return worker.Quit(woken != 0);
+  });
+}
+
 void Marker::TraceFrom(std::vector<Offset>& objects, const std::vector<Offset>& slots,
                        WaitingEphemerons& waiting) {
   space_.objects().WithWord([&]<class Word>() {

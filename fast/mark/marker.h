@@ -53,6 +53,10 @@ class Marker final : public Tracer {
   // True if the goal was reached, false if the budget ran out first.
   bool Run(Goal goal, Gang& gang, uint32_t workers, Budget& budget);
 
+  // Between runs. Reaches the values of the ephemerons whose keys have been marked since they were
+  // scanned, and says whether there were any.
+  bool WakeEphemerons();
+
   // The rest are for pauses.
   bool has_root_regions() const { return !root_ranges_.empty(); }
   bool clears_soft() const { return clear_soft_; }

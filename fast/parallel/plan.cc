@@ -64,7 +64,9 @@ class ParallelPlan final : public Plan {
 
   void CollectFully(Cause cause) override {
     const Duration start = parts_.space.clock().Now();
-    RunFullCollection(*this, policy_, cause, [] {});
+    const bool clear_soft =
+        cause != Cause::kRequested && policy_.WantsSoftCleared(parts_.occupancy());
+    RunFullCollection(*this, policy_, cause, clear_soft, [] {});
     policy_.RecordFullCollection(parts_.space.clock().Now() - start);
   }
 

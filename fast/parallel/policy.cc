@@ -23,7 +23,8 @@ Allocator::Limits ThroughputPolicy::Allow(const Occupancy& heap) {
   largest_eden_ = std::max(largest_eden_, eden_target_);
   return {.eden = eden_target_,
           .humongous = MostHumongous(heap),
-          .spare = SpaceToCopy(eden_target_, heap, 0)};
+          .spare = SpaceToCopy(eden_target_, heap, 0),
+          .least_spare = SpaceToCopy(0, heap, 0)};
 }
 
 // The cost of a byte, over the whole round from one full collection to the next, is least if the

@@ -41,6 +41,7 @@ void Cycle::Start(bool clear_soft, uint64_t runway_bytes) {
   // The last cycle is the best guess at this one's work.
   expected_units_ = spent_units() != 0 ? spent_units() : parts_.space.usage().used() / 64;
   spent_units_.Store(0, kRelaxed);
+  ephemeron_rounds_ = 0;
   runway_bytes_ = runway_bytes;
 }
 
@@ -123,8 +124,12 @@ void Cycle::Step(MutatorState* self, Budget& budget) {
                                : gang.WorkersFor(parts_.space.pools().Get(Pool::kOld));
   budget.AlsoCountIn(spent_units_);
   if (phase() == CyclePhase::kMarking) {
-    if (parts_.marker.Run(Marker::Goal::kEverything, gang, workers, budget))
+    // A round goes over every waiting ephemeron, so a long chain of them is left to the pause.
+    constexpr uint64_t kMostEphemeronRounds = 8;
+    if (parts_.marker.Run(Marker::Goal::kEverything, gang, workers, budget) &&
+        (++ephemeron_rounds_ > kMostEphemeronRounds || !parts_.marker.WakeEphemerons())) {
       Enter(CyclePhase::kTraced);
+    }
   } else if (phase() == CyclePhase::kClearingBitmap) {
     if (rebuilder_.Run(gang, workers, budget)) End(Edge::kEnd);
   } else if (running()) {
@@ -182,17 +187,17 @@ void Cycle::StepHeld(MutatorState& self, uint64_t units) {
   task_.SetHeld(running());
 }
 
-void Cycle::Assist(MutatorState& self, uint64_t units) {
+void Cycle::Assist(MutatorState& self, uint64_t units, bool may_pause) {
   if (!running() || task_.held()) return;
   const ConcurrentTask::Turn turn(task_, self);
-  if (!task_.held()) StepWithin(self, units, /*may_pause=*/true);
+  if (!task_.held()) StepWithin(self, units, may_pause);
 }
 
 // Aims to finish within the runway, and speeds up when the work proves to be more than expected.
 void Cycle::KeepPace(MutatorState& self, uint64_t bytes) {
   const double share = static_cast<double>(bytes) / static_cast<double>(runway_bytes_);
   const auto total = static_cast<double>(std::max(expected_units_, 2 * spent_units()));
-  Assist(self, 1 + static_cast<uint64_t>(std::min(share, 1.0) * total));
+  Assist(self, 1 + static_cast<uint64_t>(std::min(share, 1.0) * total), /*may_pause=*/true);
 }
 
 void Cycle::Report(ConcurrentPhase phase, Edge edge) {

@@ -60,7 +60,7 @@ class Cycle {
   void Finish(MutatorState& self);
   void FinishPhase(MutatorState& self);
   // Does about this much of the work, unless it is held.
-  void Assist(MutatorState& self, uint64_t units);
+  void Assist(MutatorState& self, uint64_t units, bool may_pause);
   // Without a background thread: does the share of the work that allocating `bytes` calls for.
   void KeepPace(MutatorState& self, uint64_t bytes);
 
@@ -102,6 +102,7 @@ class Cycle {
   Rebuilder rebuilder_{parts_.space};
   Atomic<CyclePhase> phase_{CyclePhase::kIdle};
 
+  uint64_t ephemeron_rounds_ = 0;
   uint64_t id_ = 0;
   Duration start_ = {};
   std::optional<ConcurrentPhase> logged_phase_;

@@ -90,12 +90,10 @@ Evacuated RunEvacuation(Parts& parts, const GenerationPolicy& policy, Pause& pau
   return {std::move(result), report};
 }
 
-void RunFullCollection(Plan& plan, SizePolicy& policy, Cause cause,
+void RunFullCollection(Plan& plan, SizePolicy& policy, Cause cause, bool clear_soft,
                        const std::function<void()>& prepare) {
   Parts& parts = plan.parts();
   const bool last_resort = cause == Cause::kLastResort;
-  const bool clear_soft =
-      last_resort || (cause != Cause::kRequested && policy.WantsSoftCleared(parts.occupancy()));
   Space& space = parts.space;
   Gang& gang = parts.pause_gang;
   Marker& marker = parts.marker;
@@ -112,7 +110,7 @@ void RunFullCollection(Plan& plan, SizePolicy& policy, Cause cause,
       region.top_at_mark_start = region.top;
     }
     Budget budget;
-    marker.Start(parts.roots.Gather().cells(), clear_soft);
+    marker.Start(parts.roots.Gather().cells(), clear_soft || last_resort);
     marker.Run(Marker::Goal::kEverything, gang, workers, budget);
     parts.references.Process(marker, ReferenceProcessor::Scope::kAll);
     if (parts.relocator != nullptr) parts.relocator->Forget();

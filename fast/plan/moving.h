@@ -20,8 +20,9 @@ struct Evacuated {
 Evacuated RunEvacuation(Parts& parts, const GenerationPolicy& policy, Pause& pause,
                         const std::function<std::vector<Region*>()>& prepare);
 
-// A whole pause. `prepare` ends whatever the plan has under way.
-void RunFullCollection(Plan& plan, SizePolicy& policy, Cause cause,
+// A whole pause. `prepare` ends whatever the plan has under way. The last resort clears soft
+// references in any case.
+void RunFullCollection(Plan& plan, SizePolicy& policy, Cause cause, bool clear_soft,
                        const std::function<void()>& prepare);
 
 }  // namespace tenure::fast::inline TENURE_BUILD

@@ -55,16 +55,12 @@ class ZPlan final : public Plan {
 
   void KeepPace(MutatorState& self, uint64_t bytes) override {
     const uint64_t allocated = allocated_bytes_.FetchAdd(bytes, kRelaxed);
-    const Space& space = parts_.space;
-    if (!cycle_.running() &&
-        space.committed_regions() - space.free_regions() >= trigger_.Load(kRelaxed) &&
-        parts_.allocator.eden_regions() > 0) {
+    if (!cycle_.running() && used_regions() >= trigger_.Load(kRelaxed))
       TryStart(self, Cause::kAllocation);
-    }
     if (!parts_.options.background_threads) return cycle_.KeepPace(self, bytes);
     if (cycle_.phase() == CyclePhase::kMarking &&
         director_.IsMarkingBehind(allocated, cycle_.spent_units())) {
-      cycle_.Assist(self, Director::kAssistUnits);
+      cycle_.Assist(self, Director::kAssistUnits, /*may_pause=*/false);
     }
   }
 
@@ -86,11 +82,13 @@ class ZPlan final : public Plan {
 
   void Replan() override {
     heap_ = parts_.occupancy();
-    const uint64_t trigger = director_.Trigger(heap_);
-    trigger_.Store(trigger, kRelaxed);
+    SetTrigger();
     parts_.Allow({.eden = heap_.max,
                   .humongous = std::numeric_limits<uint64_t>::max(),
-                  .spare = Director::Reserve(heap_)},
+                  .spare = Director::Reserve(heap_),
+                  .first_eden_may_take_spare = !cycle_.running(),
+                  .expected_eden = 1 + Excess(director_.Capacity(heap_),
+                                              heap_.used() + Director::Reserve(heap_))},
                  0);
     parts_.young_target_bytes.Store(0, kRelaxed);
   }
@@ -98,6 +96,14 @@ class ZPlan final : public Plan {
  private:
   // About a fifth of a millisecond.
   static constexpr uint64_t kMostObjectsInMarkEnd = 4096;
+
+  uint64_t used_regions() const {
+    return Excess(parts_.space.committed_regions(), parts_.space.free_regions());
+  }
+  // There is no point in another cycle until something more has been allocated.
+  void SetTrigger() {
+    trigger_.Store(std::max(director_.Trigger(heap_), used_regions() + 1), kRelaxed);
+  }
 
   void TryStart(MutatorState& self, Cause cause) {
     parts_.TryWithWorldStopped(&self, [&] {
@@ -197,7 +203,7 @@ class ZPlan final : public Plan {
 
   void AfterRelocation() {
     director_.RecordAllocationDuringCycle(allocated_bytes_.Load(kRelaxed));
-    trigger_.Store(director_.Trigger(heap_), kRelaxed);
+    SetTrigger();
     const uint64_t capacity = director_.Capacity(heap_);
     parts_.allocator.ShrinkTo(capacity + capacity / 4);
     cycle_.BeginLogged(ConcurrentPhase::kScrub);
@@ -213,7 +219,7 @@ class ZPlan final : public Plan {
   }
 
   void CollectFully(Cause cause) override {
-    RunFullCollection(*this, director_, cause, [&] {
+    RunFullCollection(*this, director_, cause, /*clear_soft=*/false, [&] {
       if (parts_.world.clearing())
         parts_.references.SettleUnqueued(parts_.marker, parts_.pause_gang);
       parts_.world.SetClearing(false);

@@ -22,14 +22,15 @@ uint64_t Director::Capacity(const Occupancy& heap) const {
   const uint64_t live_percent = 100 - options_.max_heap_free_percent;
   if (live_percent == 0) return heap.max;
   const uint64_t wanted = RegionsFor(Real(live_bytes_)) * 100 / live_percent + Headroom();
-  return std::min(heap.max, std::max(wanted + Reserve(heap),
-                                     options_.initial_heap_bytes / options_.region_bytes));
+  return std::min(heap.max, Reserve(heap) + std::max(wanted, options_.initial_heap_bytes /
+                                                                 options_.region_bytes));
 }
 
 // Until a cycle has been seen, it starts with half the heap to go.
 uint64_t Director::Trigger(const Occupancy& heap) const {
   const uint64_t capacity = Capacity(heap);
-  return Excess(capacity, during_cycle_.samples() == 0 ? capacity / 2 : Headroom() + Reserve(heap));
+  return Excess(capacity, during_cycle_.samples() == 0 ? (capacity + Reserve(heap)) / 2
+                                                       : Headroom() + Reserve(heap));
 }
 
 }  // namespace tenure::fast::inline TENURE_BUILD

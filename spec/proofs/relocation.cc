@@ -21,6 +21,7 @@ class RelocationModel::Machine {
   struct Word {
     Term address;
     Term stale = False();
+    bool coloured = false;
   };
   struct Slot {};
 
@@ -50,8 +51,9 @@ class RelocationModel::Machine {
     if (result) {
       Step& step = Next("returns");
       step.Show("value", result->address);
-      step.Set(m_.held_(m_.self, result->address), True());
+      step.Set(m_.held_(m_.self, Plain(*result)), True());
     }
+    if (miscoloured_) m_.Assert(first_, "OnlySlotsHoldColoursIn" + name_, False());
     LeadTo(kIdle);
     for (auto& [step, branches] : branches_) m_.Go(*step, branches);
   }
@@ -64,11 +66,11 @@ class RelocationModel::Machine {
   Word Choose(const Term& condition, const Then& then, const Otherwise& otherwise) {
     std::vector<Word> arms;
     Either(condition, [&] { arms.push_back(then()); }, [&] { arms.push_back(otherwise()); });
-    return {ite(condition, arms[0].address, arms[1].address)};
+    return {ite(condition, Plain(arms[0]), Plain(arms[1]))};
   }
 
   static Term IsStale(const Word& word) { return word.stale; }
-  static Word Colour(const Word& value) { return {value.address}; }
+  Word Colour(const Word& value) { return {Plain(value), False(), true}; }
   static Word Uncolour(const Word& word) { return {word.address}; }
 
   Word Load(Slot /*slot*/, std::memory_order /*order*/) {
@@ -87,7 +89,7 @@ class RelocationModel::Machine {
                        std::memory_order /*order*/) {
     Step& step = Next(healing_ ? "tries to heal" : "compares and sets");
     const Term equal = step.Pick("equal", Bool());
-    step.Require(equal == (m_.contents_(m_.target_) == expected.address &&
+    step.Require(equal == (m_.contents_(m_.target_) == Coloured(expected) &&
                            m_.stale_(m_.target_) == expected.stale));
     Word found = expected;
     if (!healing_) {
@@ -105,14 +107,14 @@ class RelocationModel::Machine {
     return healed;
   }
 
-  Term IsInRelocationSet(const Word& from) const { return m_.in_set_(from.address); }
+  Term IsInRelocationSet(const Word& from) { return m_.in_set_(Plain(from)); }
   Term TryClaim(const Word& from) {
     Step& step = Next("tries to claim");
     Assign(step, m_.won_,
            m_.fault_ == Fault::kClaimIsNotAtomic ? !m_.forwarded_(from.address)
                                                  : !m_.claimed_(from.address));
     step.Show("won", m_.won_);
-    step.Set(m_.claimed_(from.address), True());
+    step.Set(m_.claimed_(Plain(from)), True());
     step.Set(m_.owns_(m_.self, from.address), m_.won_);
     return m_.won_;
   }
@@ -146,6 +148,16 @@ class RelocationModel::Machine {
  private:
   // A step that is still to be given a successor, for when the condition holds.
   using Exit = std::pair<Step*, Term>;
+
+  // The address in a word that must have no colour, and in one that must have one.
+  Term Plain(const Word& word) {
+    miscoloured_ |= word.coloured;
+    return word.address;
+  }
+  Term Coloured(const Word& word) {
+    miscoloured_ |= !word.coloured;
+    return word.address;
+  }
 
   void LeadTo(Location location) {
     for (const auto& [step, condition] : open_) {
@@ -187,16 +199,16 @@ class RelocationModel::Machine {
     Assign(step, address, m_.contents_(m_.target_));
     Assign(step, stale, m_.stale_(m_.target_));
     step.Show("found", address);
-    return {address, stale};
+    return {address, stale, true};
   }
 
   // Healing is not the program's doing, so the slot must go on meaning the same.
-  void Write(Step& step, const Word& word, const Term& happens) const {
+  void Write(Step& step, const Word& word, const Term& happens) {
     const auto set = [&](const Symbol& symbol, const Term& value) {
       step.Set(symbol(m_.target_), ite(happens, value, symbol(m_.target_)));
     };
     if (!healing_) set(m_.meaning_, m_.identity_(m_.value_));
-    set(m_.contents_, word.address);
+    set(m_.contents_, Coloured(word));
     set(m_.stale_, word.stale);
   }
 
@@ -207,6 +219,7 @@ class RelocationModel::Machine {
   std::vector<std::pair<Step*, std::vector<Branch>>> branches_;
   std::set<unsigned> written_;
   bool healing_ = false;
+  bool miscoloured_ = false;
 };
 
 RelocationModel::RelocationModel(Fault fault) : Model("thread", 2), fault_(fault) {
