@@ -60,7 +60,7 @@ uint64_t Policy::EdenTarget(const Occupancy& heap, const GroupCost& mixed) const
     const bool keeps_up = mixed.regions == 0 || !IsShortOfSpace(heap) ||
                           kKeepUpFactor * YoungBytesToCopy(n, heap) <= Garbage(mixed);
     return keeps_up && pause_time(n) <= std::max(planned_time(), least_time) &&
-           LongestYoungTime(n, heap) + GroupTime(mixed) <= std::max(goal(), least_time);
+           LongestYoungTime(n, heap) + GroupTime(mixed) <= std::max(surge_time(), least_time);
   });
 
   // Pauses may take only the goal out of each interval, so the mutators need time between them.

@@ -4,6 +4,7 @@
 #ifndef TENURE_FAST_G1_POLICY_H_
 #define TENURE_FAST_G1_POLICY_H_
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -72,6 +73,8 @@ class Policy : public GenerationPolicy {
   double goal() const { return static_cast<double>(options_.max_pause_ms) * 1e6; }
   // Pauses vary, so one that is planned to take the whole goal misses it half the time.
   double planned_time() const { return 0.6 * goal(); }
+  // A goal of over 100 ms says that throughput matters more, so a surge may overrun it.
+  double surge_time() const { return std::max(goal(), 3 * goal() - 200e6); }
   double Garbage(const GroupCost& group) const;
   bool IsShortOfSpace(const Occupancy& heap) const;
   double GroupTime(const GroupCost& group) const;
