@@ -1,7 +1,6 @@
 // Slides the marked objects of the whole heap towards its bottom, in parallel, in address order.
 //
-//   1. Measure each region: for each card, the live bytes before the first object that starts in
-//   it.
+//   1. Measure each region: for each card, the live bytes before the first object on it.
 //   2. Plan: give each region the one or two places that its objects go to.
 //   3. Adjust every reference. An object's new place follows from the plan, its card's count and
 //      the bits below it in the bitmap, so headers are left alone and no memory is needed.

@@ -1,12 +1,10 @@
 // Z's cycle.
 //
-//   1. Mark Start (a pause): every region becomes old and part of the snapshot. Mark from the
-//   roots.
+//   1. Mark Start (a pause): all regions join the snapshot, as old. Mark from the roots.
 //   2. Mark, with G1's SATB barrier, and heal the words that the last relocation left stale.
 //   3. Mark End (a pause): drain the logs, or go back to 2 if that would take long.
 //   4. Clear soft and weak references, and choose the relocation set.
-//   5. Relocate Start (a pause): free the dead regions, change colours, relocate the roots'
-//   objects.
+//   5. Relocate Start (a pause): free dead regions, change colours, move the roots' objects.
 //   6. Relocate.
 //   7. Scrub the dead objects out of the regions that stay, and clear the bitmap.
 //

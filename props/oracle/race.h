@@ -9,9 +9,8 @@
 //   - An exchange or compare-and-set that changed the slot gives the value that it replaced.
 //   - A line that changed nothing wrote what the slot held at some moment while it ran.
 //   - A load gives a value no older than the last that its thread knows of. Loads acquire and
-//   stores
-//     release, so a thread knows what it has written and read, and what those whom it has read from
-//     knew by then. Vector clocks keep track of that.
+//     stores release, so a thread knows what it has written and read, and what those whom it has
+//     read from knew by then. Vector clocks keep track of that.
 //
 // Whenever the world has stopped, every thread knows everything, and the histories start anew.
 

@@ -10,6 +10,7 @@ from collections import defaultdict
 from pathlib import Path
 
 LEAST_PERCENT = 95
+COLLECTORS = ("g1", "parallel", "serial", "z")
 # Their lines report a broken heap or a misuse of the interface, which no generated case has.
 CHECKERS = ("fast/verify/verifier.cc", "fast/heap/misuse.cc")
 
@@ -19,15 +20,17 @@ Lines = dict[str, dict[int, bool]]
 
 def count_lines(tenure: Path, cases: int, seed: int, folder: Path) -> Lines:
     # %c keeps the counters in the file, since the workers end without running exit handlers.
-    environment = os.environ | {"LLVM_PROFILE_FILE": str(folder / "counts%c.profraw")}
+    environment = os.environ | {"LLVM_PROFILE_FILE": str(folder / "counts%m%c.profraw")}
     failures = os.environ.get("BUILD_WORKING_DIRECTORY", ".")
-    check = subprocess.run([tenure, "check", f"--cases={cases}", f"--seed={seed}", f"--out={failures}"],
-                           env=environment, stdout=subprocess.PIPE, text=True, errors="replace")
-    if check.returncode != 0:
-        print(check.stdout)
-        sys.exit(check.returncode)
+    for collector in COLLECTORS:
+        check = subprocess.run(
+            [tenure, "check", f"--collector={collector}", f"--cases={cases}", f"--seed={seed}", f"--out={failures}"],
+            env=environment, stdout=subprocess.PIPE, text=True, errors="replace")
+        if check.returncode != 0:
+            print(check.stdout)
+            sys.exit(check.returncode)
     profile = folder / "counts.profdata"
-    subprocess.run(["llvm-profdata-19", "merge", folder / "counts.profraw", "-o", profile], check=True)
+    subprocess.run(["llvm-profdata-19", "merge", *folder.glob("*.profraw"), "-o", profile], check=True)
     lcov = subprocess.check_output(["llvm-cov-19", "export", "-format=lcov", "-skip-functions", "-skip-branches",
                                     f"-instr-profile={profile}", tenure], text=True)
     lines: Lines = defaultdict(dict)
@@ -49,7 +52,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="./bazelw run //tests/coverage --", description=__doc__,
                                      epilog=f"The exit status is 1 if under {LEAST_PERCENT}% of the collector ran.")
     parser.add_argument("tenure", type=Path, help=argparse.SUPPRESS)
-    parser.add_argument("--cases", type=int, default=20_000, help="(default: 20000)")
+    parser.add_argument("--cases", type=int, default=3000, help="for each collector (default: 3000)")
     parser.add_argument("--seed", type=int, default=1, help="(default: 1)")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
