@@ -98,9 +98,10 @@ class ZPlan final : public Plan {
   uint64_t used_regions() const {
     return Excess(parts_.space.committed_regions(), parts_.space.free_regions());
   }
-  // There is no point in another cycle until something more has been allocated.
+  // Not until another region has been filled and the next taken. Mark Start retires the region in
+  // use, so in a full heap each compaction would otherwise make room for just one object.
   void SetTrigger() {
-    trigger_.Store(std::max(director_.Trigger(heap_), used_regions() + 1), kRelaxed);
+    trigger_.Store(std::max(director_.Trigger(heap_), used_regions() + 2), kRelaxed);
   }
 
   void TryStart(MutatorState& self, Cause cause) {
