@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <atomic>
+#include <deque>
 #include <functional>
-#include <optional>
 #include <set>
 #include <stdexcept>
 #include <string>
@@ -18,11 +18,12 @@ namespace tenure::proofs {
 class RelocationModel::Machine {
  public:
   // The program's values are never stale; arithmetic_test has the bits.
-  struct Word {
+  struct Terms {
     Term address;
     Term stale = False();
     bool coloured = false;
   };
+  using Word = const Terms*;  // The barriers pass words by value.
   struct Slot {};
 
   Machine(RelocationModel& model, std::string name)
@@ -38,20 +39,20 @@ class RelocationModel::Machine {
   Word TakeHeld(const std::string& name, const Term& into) {
     Assign(first_, into, first_.Pick(name, m_.address_));
     first_.Require(m_.held_(m_.self, into));
-    return {into};
+    return NewWord({into});
   }
   Word TakeFromSet() {
     Assign(first_, m_.loaded_, first_.Pick("object", m_.address_));
     first_.Set(m_.loaded_stale_, True());
     first_.Require(m_.in_set_(m_.loaded_));
-    return {m_.loaded_};
+    return NewWord({m_.loaded_});
   }
   // Ends the operation. The thread holds the result from then on.
-  void Return(const std::optional<Word>& result = {}) {
-    if (result) {
+  void Return(Word result = nullptr) {
+    if (result != nullptr) {
       Step& step = Next("returns");
       step.Show("value", result->address);
-      step.Set(m_.held_(m_.self, Plain(*result)), True());
+      step.Set(m_.held_(m_.self, Plain(result)), True());
     }
     if (miscoloured_) m_.Assert(first_, "OnlySlotsHoldColoursIn" + name_, False());
     LeadTo(kIdle);
@@ -66,31 +67,30 @@ class RelocationModel::Machine {
   Word Choose(const Term& condition, const Then& then, const Otherwise& otherwise) {
     std::vector<Word> arms;
     Either(condition, [&] { arms.push_back(then()); }, [&] { arms.push_back(otherwise()); });
-    return {ite(condition, Plain(arms[0]), Plain(arms[1]))};
+    return NewWord({ite(condition, Plain(arms[0]), Plain(arms[1]))});
   }
 
-  static Term IsStale(const Word& word) { return word.stale; }
-  Word Colour(const Word& value) { return {Plain(value), False(), true}; }
-  static Word Uncolour(const Word& word) { return {word.address}; }
+  static Term IsStale(Word word) { return word->stale; }
+  Word Colour(Word value) { return NewWord({Plain(value), False(), true}); }
+  Word Uncolour(Word word) { return NewWord({word->address}); }
 
   Word Load(Slot /*slot*/, std::memory_order /*order*/) {
     return Read(Next("loads"), m_.loaded_, m_.loaded_stale_);
   }
-  void Store(Slot /*slot*/, const Word& word, std::memory_order /*order*/) {
+  void Store(Slot /*slot*/, Word word, std::memory_order /*order*/) {
     Write(Next("stores"), word, True());
   }
-  Word Exchange(Slot /*slot*/, const Word& word, std::memory_order /*order*/) {
+  Word Exchange(Slot /*slot*/, Word word, std::memory_order /*order*/) {
     Step& step = Next("exchanges");
     Word found = Read(step, m_.found_, m_.found_stale_);
     Write(step, word, True());
     return found;
   }
-  Word CompareExchange(Slot /*slot*/, const Word& expected, const Word& desired,
-                       std::memory_order /*order*/) {
+  Word CompareExchange(Slot /*slot*/, Word expected, Word desired, std::memory_order /*order*/) {
     Step& step = Next(healing_ ? "tries to heal" : "compares and sets");
     const Term equal = step.Pick("equal", Bool());
     step.Require(equal == (m_.contents_(m_.target_) == Coloured(expected) &&
-                           m_.stale_(m_.target_) == expected.stale));
+                           m_.stale_(m_.target_) == expected->stale));
     Word found = expected;
     if (!healing_) {
       found = Read(step, m_.found_, m_.found_stale_);
@@ -100,63 +100,65 @@ class RelocationModel::Machine {
     Write(step, desired, equal);
     return found;
   }
-  Word HealSlowly(Slot slot, const Word& word) {
+  Word HealSlowly(Slot slot, Word word) {
     healing_ = true;
     Word healed = colour::Heal(*this, slot, word);
     healing_ = false;
     return healed;
   }
 
-  Term IsInRelocationSet(const Word& from) { return m_.in_set_(Plain(from)); }
-  Term TryClaim(const Word& from) {
+  Term IsInRelocationSet(Word from) { return m_.in_set_(Plain(from)); }
+  Term TryClaim(Word from) {
     Step& step = Next("tries to claim");
     Assign(step, m_.won_,
-           m_.fault_ == Fault::kClaimIsNotAtomic ? !m_.forwarded_(from.address)
-                                                 : !m_.claimed_(from.address));
+           m_.fault_ == Fault::kClaimIsNotAtomic ? !m_.forwarded_(from->address)
+                                                 : !m_.claimed_(from->address));
     step.Show("won", m_.won_);
     step.Set(m_.claimed_(Plain(from)), True());
-    step.Set(m_.owns_(m_.self, from.address), m_.won_);
+    step.Set(m_.owns_(m_.self, from->address), m_.won_);
     return m_.won_;
   }
   // Any copy may fail.
-  Word Copy(const Word& from) {
+  Word Copy(Word from) {
     Step& step = Next("copies");
     Assign(step, m_.copy_, step.Pick("to", m_.address_));
-    step.Require(m_.copy_ == from.address || m_.IsVacant(m_.copy_));
-    step.Set(m_.reserved_(m_.self, m_.copy_), m_.copy_ != from.address);
-    return {m_.copy_};
+    step.Require(m_.copy_ == from->address || m_.IsVacant(m_.copy_));
+    step.Set(m_.reserved_(m_.self, m_.copy_), m_.copy_ != from->address);
+    return NewWord({m_.copy_});
   }
   // The old place may be used again at once, which is sooner than it really is.
-  void Forward(const Word& from, const Word& to, std::memory_order /*order*/) {
+  void Forward(Word from, Word to, std::memory_order /*order*/) {
     Step& step = Next("forwards");
-    step.Set(m_.identity_(to.address), m_.former_(from.address));
-    step.Set(m_.current_(from.address), False());
-    for (const Term& cell : {m_.current_(to.address), m_.forwarded_(from.address),
-                             m_.forwardee_(from.address, to.address)}) {
+    step.Set(m_.identity_(to->address), m_.former_(from->address));
+    step.Set(m_.current_(from->address), False());
+    for (const Term& cell : {m_.current_(to->address), m_.forwarded_(from->address),
+                             m_.forwardee_(from->address, to->address)}) {
       step.Set(cell, True());
     }
-    step.Set(m_.owns_(m_.self, from.address), False());
-    step.Set(m_.reserved_(m_.self, to.address), False());
+    step.Set(m_.owns_(m_.self, from->address), False());
+    step.Set(m_.reserved_(m_.self, to->address), False());
   }
-  Word AwaitForwardee(const Word& from, std::memory_order /*order*/) {
+  Word AwaitForwardee(Word from, std::memory_order /*order*/) {
     Step& step = Next("reads the entry");
     Assign(step, m_.moved_, step.Pick("forwardee", m_.address_));
-    step.Require(m_.forwardee_(from.address, m_.moved_));
-    return {m_.moved_};
+    step.Require(m_.forwardee_(from->address, m_.moved_));
+    return NewWord({m_.moved_});
   }
 
  private:
   // A step that is still to be given a successor, for when the condition holds.
   using Exit = std::pair<Step*, Term>;
 
+  Word NewWord(Terms terms) { return &words_.emplace_back(std::move(terms)); }
+
   // The address in a word that must have no colour, and in one that must have one.
-  Term Plain(const Word& word) {
-    miscoloured_ |= word.coloured;
-    return word.address;
+  Term Plain(Word word) {
+    miscoloured_ |= word->coloured;
+    return word->address;
   }
-  Term Coloured(const Word& word) {
-    miscoloured_ |= !word.coloured;
-    return word.address;
+  Term Coloured(Word word) {
+    miscoloured_ |= !word->coloured;
+    return word->address;
   }
 
   void LeadTo(Location location) {
@@ -199,17 +201,17 @@ class RelocationModel::Machine {
     Assign(step, address, m_.contents_(m_.target_));
     Assign(step, stale, m_.stale_(m_.target_));
     step.Show("found", address);
-    return {address, stale, true};
+    return NewWord({address, stale, true});
   }
 
   // Healing is not the program's doing, so the slot must go on meaning the same.
-  void Write(Step& step, const Word& word, const Term& happens) {
+  void Write(Step& step, Word word, const Term& happens) {
     const auto set = [&](const Symbol& symbol, const Term& value) {
       step.Set(symbol(m_.target_), ite(happens, value, symbol(m_.target_)));
     };
     if (!healing_) set(m_.meaning_, m_.identity_(m_.value_));
     set(m_.contents_, Coloured(word));
-    set(m_.stale_, word.stale);
+    set(m_.stale_, word->stale);
   }
 
   RelocationModel& m_;
@@ -217,6 +219,7 @@ class RelocationModel::Machine {
   Step& first_;
   std::vector<Exit> open_;
   std::vector<std::pair<Step*, std::vector<Branch>>> branches_;
+  std::deque<Terms> words_;
   std::set<unsigned> written_;
   bool healing_ = false;
   bool miscoloured_ = false;
