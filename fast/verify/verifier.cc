@@ -303,9 +303,8 @@ class Verifier {
 
 }  // namespace
 
-uint64_t HeapView::PeekSlot(Offset object, Offset slot) const {
+uint64_t HeapView::PeekColouredSlot(Offset object, Offset slot) const {
   const Objects& objects = space.objects();
-  if (relocator == nullptr) return objects.ReadSlot(slot);
   const uint64_t word = relocator->Peek(objects.ReadSlot(slot));
   const bool cleared = world.clearing() && slot == objects.SlotOf(object, kReferentSlot) &&
                        objects.GeometryOf(objects.Header(object)).kind != ObjectKind::kPlain &&

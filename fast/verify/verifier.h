@@ -14,7 +14,10 @@ namespace tenure::fast::inline TENURE_BUILD {
 // A stopped heap whose TLABs are retired.
 struct HeapView {
   // What a load would give, were it to move nothing.
-  uint64_t PeekSlot(Offset object, Offset slot) const;
+  uint64_t PeekSlot(Offset object, Offset slot) const {
+    return relocator == nullptr ? space.objects().ReadSlot(slot) : PeekColouredSlot(object, slot);
+  }
+  uint64_t PeekColouredSlot(Offset object, Offset slot) const;
 
   Space& space;
   const World& world;

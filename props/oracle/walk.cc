@@ -136,8 +136,10 @@ void Walk::Reach(Word expected, RawWord seen, Edge edge) {
 
 void Walk::CheckContents(const Visit& visit) {
   const Record& record = model_.RecordOf(visit.object);
-  if (record.hash != 0 && visit.sighting.hash != record.hash) {
-    Fail(absl::StrFormat("%s, had the hash %#x and now has %#x", Locate(visit.object), record.hash,
+  if (visit.sighting.hash != record.hash) {
+    const std::string before = record.hash == 0 ? "was never asked for its hash"
+                                                : absl::StrFormat("had the hash %#x", record.hash);
+    Fail(absl::StrFormat("%s, %s and now has %#x", Locate(visit.object), before,
                          visit.sighting.hash));
   }
   view_->VisitPayload(visit.sighting, [&](std::span<std::byte> bytes, uint64_t offset) {
