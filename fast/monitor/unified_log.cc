@@ -34,6 +34,7 @@ void UnifiedLog::WriteOpening(SlotFormat format, CollectorChoice collector) {
   if (collector == CollectorChoice::kG1 || collector == CollectorChoice::kZ) {
     Line(kInit, "Concurrent Workers: %d", options_.concurrent_threads);
   }
+  if (collector == CollectorChoice::kG1) Line(kInit, "Pause Goal: %dms", options_.max_pause_ms);
   Flush();
 }
 

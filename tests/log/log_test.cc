@@ -80,6 +80,14 @@ TEST_F(LogTest, OpensWithTheHeapsShape) {
                                      "[0.000s][info][gc,init] Heap Min Capacity: 32M\n"));
 }
 
+TEST_F(LogTest, StatesThePauseGoalOfTheCollectorThatHasOne) {
+  const std::string flags = "-XX:MaxGCPauseMillis=15 -Xlog:gc*:file=" + path_;
+  ASSERT_TRUE(Open(flags).ok());
+  EXPECT_THAT(Read(path_), HasSubstr("[0.000s][info][gc,init] Pause Goal: 15ms\n"));
+  ASSERT_TRUE(Open(flags, CollectorChoice::kParallel).ok());
+  EXPECT_THAT(Read(path_), testing::Not(HasSubstr("Pause Goal")));
+}
+
 TEST_F(LogTest, DetailsAYoungPause) {
   PauseRecord pause = Young();
   pause.copy_failed = pause.kept_pinned = true;
