@@ -2,6 +2,8 @@
 
 #include <vector>
 
+#include "tenure/ref/outside.h"
+
 namespace tenure::ref {
 namespace {
 
@@ -17,8 +19,19 @@ class FullCollection {
       : objects_(objects), graph_(objects.graph()), roots_(roots), monitor_(monitor) {}
 
   void Run(Strength keep) {
-    const std::vector<Word> strong = roots_.GatherStrong();
-    for (const Word root : strong) objects_.RequireValue(root);
+    Decide(keep);
+    roots_.SweepWeak([&](Word word) {
+      objects_.RequireValue(word);
+      return IsDead(word) ? 0 : word;
+    });
+    monitor_.Count(Event::kDestructorDue,
+                   objects_.Sweep([&](Word object) { return IsDead(object); }));
+  }
+
+ private:
+  void Decide(Strength keep) {
+    const Outside outside(objects_, roots_, monitor_);
+    const std::vector<Word>& strong = outside.strong_roots();
     graph_.Trace({.strong = strong}, keep);
 
     const std::vector<Word> references = FindReferences();
@@ -28,13 +41,8 @@ class FullCollection {
     if (MakeFinalizersDue()) graph_.Trace({.strong = strong}, keep);
 
     for (const Word reference : references) ClearIfReferentIsDead(reference);
-    roots_.weak_handles().ForEach([&](Word& word) {
-      if (IsDead(word)) word = 0;
-    });
-    objects_.SweepUnmarked();
   }
 
- private:
   bool IsDead(Word word) const { return graph_.StrengthOf(word) == Strength::kNone; }
 
   std::vector<Word> FindReferences() const {

@@ -3,8 +3,9 @@
 //   1. Trace. What is weaker than `keep` is dead, so far.
 //   2. Clear the soft, then the weak references that live and whose referents are dead.
 //   3. Make the finalizers of dead objects due, and trace again: due objects are roots.
-//   4. Clear every other live reference, ephemeron and weak handle whose referent is still dead.
-//   5. Free what is dead.
+//   4. Clear every other live reference, ephemeron, weak handle and weak table entry whose referent
+//   is still dead.
+//   5. Free what is dead, and make its destructors due.
 //
 // Step 2 comes before step 3 so that no weak reference leads to an object that is being finalized.
 // A reference that only a finalizer reaches is dead in step 2, and so is decided in step 4.

@@ -41,7 +41,7 @@ Word Graph::Add(ObjectKind kind, uint64_t slots, uint64_t extra_bytes) {
     if (storage == nullptr) return 0;
   }
   const Word object = TakeUnusedWord();
-  node(object) = {.slots = storage, .count = slots, .kind = kind, .allocated = true};
+  node(object) = Node{.slots = storage, .count = slots, .kind = kind, .allocated = true};
   objects_.push_back(object);
   return object;
 }
@@ -71,7 +71,7 @@ void Graph::Sweep(const std::function<bool(Word)>& is_dead) {
   for (const uint32_t object : objects_) {
     if (is_dead(object)) {
       std::free(node(object).slots);
-      node(object) = {.strength = Strength::kNone};
+      node(object) = Node{.strength = Strength::kNone};
       freed_.push_back(object);
     } else {
       objects_[kept++] = object;

@@ -37,12 +37,28 @@ class RefHeap {
   }
 
   Result<Layout> RegisterLayout(const Shape& shape) { return heap_.objects().Register(shape); }
+  Result<Layout> RegisterLayout(const Shape& shape, NativeHooks<Slots> hooks) {
+    ref::WordHooks untyped = {.bytes = 0, .destroy = std::move(hooks.destroy), .trace = nullptr};
+    if (hooks.trace) {
+      untyped.trace = [trace = std::move(hooks.trace)](auto bytes, ref::Reported& held) {
+        Gatherer gatherer(held);
+        trace(bytes, gatherer);
+      };
+    }
+    return heap_.objects().Register(shape, std::move(untyped));
+  }
+  void RemoveExternalBytes(uint64_t bytes) { heap_.monitor().RemoveExternalBytes(bytes); }
   QueueId NewQueue() { return heap_.roots().NewQueue(); }
 
   RootSourceId AddRootSource(RootSource<Slots> source) {
-    return heap_.roots().AddSource([source = std::move(source)](std::vector<ref::Word>& roots) {
+    return heap_.roots().AddSource([source = std::move(source)](ref::Reported& roots) {
       Gatherer gatherer(roots);
       source(gatherer);
+    });
+  }
+  RootSourceId AddWeakSource(WeakSource<Slots> source) {
+    return heap_.roots().AddWeakSource([source = std::move(source)](const auto& whereabouts) {
+      source([&](Value value) { return Typed(whereabouts(value.word())); });
     });
   }
   void RemoveRootSource(RootSourceId id) { heap_.roots().RemoveSource(id); }
@@ -56,14 +72,21 @@ class RefHeap {
  private:
   class Gatherer final : public RootVisitor<Slots> {
    public:
-    explicit Gatherer(std::vector<ref::Word>& roots) : roots_(roots) {}
+    explicit Gatherer(ref::Reported& roots) : roots_(roots) {}
 
-    void Visit(Value& root) override { roots_.push_back(root.word()); }
-    void VisitPinned(Value value) override { roots_.push_back(value.word()); }
+    void Visit(Value& root) override { roots_.words.push_back(root.word()); }
+    void VisitPinned(Value value) override { roots_.words.push_back(value.word()); }
+    void VisitAmbiguous(std::span<const std::byte> range) override {
+      roots_.ambiguous.push_back(range);
+    }
 
    private:
-    std::vector<ref::Word>& roots_;
+    ref::Reported& roots_;
   };
+
+  static Value Typed(ref::Word word) {
+    return Value::FromWord(static_cast<typename Value::Word>(word));
+  }
 
   explicit RefHeap(Options resolved) : heap_(std::move(resolved), Slots::kFormat) {}
 
@@ -82,6 +105,13 @@ class RefHeap<SlotsType>::Mutator : public ref::WordMutator {
   Value Allocate(const Layout& layout, size_t length = 0) {
     return Typed(Words::Allocate(layout, length));
   }
+  Value TryAllocate(const Layout& layout, size_t length = 0) {
+    return Typed(Words::TryAllocate(layout, length));
+  }
+  void ForEachLiveObject(const std::function<void(Value)>& visit) {
+    Words::ForEachLiveObject([&](ref::Word object) { visit(Typed(object)); });
+  }
+  void KeepAlive(Value value) { Words::KeepAlive(value.word()); }
   Value Clone(Value object) { return Typed(Words::Clone(object.word())); }
   void SampleAllocations(size_t mean_bytes, AllocationSampler<Value> sampler) {
     const size_t mean = sampler ? mean_bytes : 0;
@@ -136,11 +166,6 @@ class RefHeap<SlotsType>::Mutator : public ref::WordMutator {
   Value TakeCleared(QueueId queue) { return Typed(Words::TakeCleared(queue)); }
   bool RegisterFinalizer(Value object) { return Words::RegisterFinalizer(object.word()); }
   Value TakeFinalizable() { return Typed(Words::TakeFinalizable()); }
-
- private:
-  static Value Typed(ref::Word word) {
-    return Value::FromWord(static_cast<typename Value::Word>(word));
-  }
 };
 
 static_assert(Collector<RefHeap<>>);

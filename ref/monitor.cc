@@ -4,6 +4,9 @@
 #include <utility>
 #include <vector>
 
+#include "tenure/ref/require.h"
+#include "tenure/spec/collector.h"
+
 namespace tenure::ref {
 
 Stats Monitor::stats() const {
@@ -37,9 +40,20 @@ Usage Monitor::usage() const {
   return usage;
 }
 
-void Monitor::Count(Event event) {
+void Monitor::Count(Event event, uint64_t times) {
   const std::lock_guard lock(mutex_);
-  ++stats_.events[event];
+  stats_.events[event] += times;
+}
+
+uint64_t Monitor::AddExternalBytes(uint64_t bytes) {
+  const std::lock_guard lock(mutex_);
+  return stats_.external_bytes += std::min(bytes, ~stats_.external_bytes);
+}
+
+void Monitor::RemoveExternalBytes(uint64_t bytes) {
+  const std::lock_guard lock(mutex_);
+  Require(bytes <= stats_.external_bytes, misuse::kExternalBytes);
+  stats_.external_bytes -= bytes;
 }
 
 void Monitor::RecordPause(Notification pause) {

@@ -20,7 +20,10 @@ class Monitor {
 
   void SetUsage(uint64_t used, uint64_t committed);
   Usage usage() const;
-  void Count(Event event);
+  void Count(Event event, uint64_t times = 1);
+  // Gives the new total.
+  uint64_t AddExternalBytes(uint64_t bytes);
+  void RemoveExternalBytes(uint64_t bytes);
   // Fills in the id and the thresholds, and keeps the notification for Deliver.
   void RecordPause(Notification pause);
 

@@ -1,6 +1,7 @@
 #include "tenure/ref/objects.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "absl/strings/str_format.h"
 #include "tenure/ref/require.h"
@@ -14,15 +15,18 @@ constexpr uint32_t kHashStep = 0x9e37'79b9;
 
 }  // namespace
 
-Result<Layout> Objects::Register(const Shape& shape) {
-  if (std::optional<Error> error = CheckShape(shape, format_)) return *error;
+Result<Layout> Objects::Register(const Shape& shape, WordHooks hooks) {
+  const bool has_hooks = hooks.destroy || hooks.trace;
+  if (std::optional<Error> error = CheckShape(shape, format_, has_hooks)) return *error;
   const std::lock_guard lock(mutex_);
   const LayoutId id = kFirstLayoutId + registered_.size();
   if (id > kLastLayoutId) {
     return Error{
         absl::StrFormat("the heap has reached its limit of %d layouts", registered_.size())};
   }
-  return registered_.emplace_back(id, Geometry(shape, format_));
+  hooks.bytes = shape.bytes;
+  if (has_hooks) natives_.AddLayout(id, std::move(hooks));
+  return registered_.emplace_back(id, Geometry(shape, format_, has_hooks));
 }
 
 const Layout& Objects::FindLayout(LayoutId id) {
@@ -37,7 +41,8 @@ const Layout& Objects::FindLayout(LayoutId id) {
 
 Word Objects::New(const Layout& layout, uint64_t length) {
   const uint64_t slots = layout.element_slots > 0 ? layout.TailSlot(length) : layout.end_slot;
-  const Word object = graph_.Add(layout.kind, slots, layout.SizeOf(length));
+  const Word object =
+      graph_.Add(layout.kind, slots + (layout.has_hooks ? 1 : 0), layout.SizeOf(length));
   if (object == 0) return 0;
   HeaderOf(object) = header::Make<uint64_t>(layout.id(), length);
   used_ += layout.SizeOf(length);
@@ -51,12 +56,17 @@ void Objects::CopyContents(Word from, Word to) {
   if (LayoutOf(to).has_tail()) TailHashOf(to) = 0;
 }
 
-void Objects::SweepUnmarked() {
+uint64_t Objects::Sweep(const std::function<bool(Word)>& is_dead) {
+  uint64_t hooked = 0;
   graph_.Sweep([&](Word object) {
-    if (graph_.StrengthOf(object) != Strength::kNone) return false;
+    if (!is_dead(object)) return false;
     used_ -= SizeOf(object);
+    if (!LayoutOf(object).has_hooks) return true;
+    natives_.MakeDestructorDue(LayoutOf(object).id(), FixedBytesOf(object));
+    ++hooked;
     return true;
   });
+  return hooked;
 }
 
 void Objects::RequireValue(Word word) const { Require(IsValue(word), misuse::kStale); }

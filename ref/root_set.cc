@@ -56,9 +56,15 @@ RootSourceId RootSet::AddSource(WordSource source) {
   return sources_.emplace(RootSourceId{++last_source_}, std::move(source)).first->first;
 }
 
+RootSourceId RootSet::AddWeakSource(WeakWordSource source) {
+  const std::lock_guard lock(mutex_);
+  return weak_sources_.emplace(RootSourceId{++last_source_}, std::move(source)).first->first;
+}
+
 void RootSet::RemoveSource(RootSourceId id) {
   const std::lock_guard lock(mutex_);
   sources_.erase(id);
+  weak_sources_.erase(id);
 }
 
 void RootSet::RequireQueue(QueueId id) const {
@@ -70,8 +76,9 @@ std::deque<Word>& RootSet::Queue(QueueId id) {
   return queues_[id];
 }
 
-std::vector<Word> RootSet::GatherStrong() {
-  std::vector<Word> roots;
+Reported RootSet::GatherStrong() {
+  Reported all;
+  std::vector<Word>& roots = all.words;
   handles_.ForEach([&](Word word) { roots.push_back(word); });
   for (const auto& [id, queue] : queues_) roots.insert(roots.end(), queue.begin(), queue.end());
   const std::lock_guard lock(mutex_);
@@ -80,8 +87,14 @@ std::vector<Word> RootSet::GatherStrong() {
       roots.push_back(link->word);
     }
   }
-  for (const auto& [id, source] : sources_) source(roots);
-  return roots;
+  for (const auto& [id, source] : sources_) source(all);
+  return all;
+}
+
+void RootSet::SweepWeak(const std::function<Word(Word)>& whereabouts) {
+  weak_handles_.ForEach([&](Word& word) { word = whereabouts(word); });
+  const std::lock_guard lock(mutex_);
+  for (const auto& [id, sweep] : weak_sources_) sweep(whereabouts);
 }
 
 }  // namespace tenure::ref

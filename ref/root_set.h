@@ -10,6 +10,7 @@
 #include <map>
 #include <mutex>
 #include <set>
+#include <span>
 #include <vector>
 
 #include "tenure/ref/graph.h"
@@ -32,8 +33,15 @@ class Cells {
   std::vector<Word*> released_;
 };
 
-// Appends a runtime's own roots.
-using WordSource = std::function<void(std::vector<Word>&)>;
+// What a RootVisitor has been told.
+struct Reported {
+  std::vector<Word> words;
+  std::vector<std::span<const std::byte>> ambiguous;
+};
+
+// A RootSource and a WeakSource, on words.
+using WordSource = std::function<void(Reported&)>;
+using WeakWordSource = std::function<void(const std::function<Word(Word)>&)>;
 
 class RootSet {
  public:
@@ -42,6 +50,7 @@ class RootSet {
   void Detach(LocalLink* const* locals);
   bool HasMutators();
   RootSourceId AddSource(WordSource source);
+  RootSourceId AddWeakSource(WeakWordSource source);
   void RemoveSource(RootSourceId id);
   QueueId NewQueue() { return QueueId{++last_queue_}; }
   void RequireQueue(QueueId id) const;
@@ -52,7 +61,9 @@ class RootSet {
   std::deque<Word>& due_finalizers() { return due_finalizers_; }
   std::deque<Word>& Queue(QueueId id);
   // All but the due finalizers, which the Graph knows.
-  std::vector<Word> GatherStrong();
+  Reported GatherStrong();
+  // Replaces each word in a weak handle or a weak table.
+  void SweepWeak(const std::function<Word(Word)>& whereabouts);
 
  private:
   Cells handles_;
@@ -64,6 +75,7 @@ class RootSet {
   std::mutex mutex_;
   std::set<LocalLink* const*> mutators_;
   std::map<RootSourceId, WordSource> sources_;
+  std::map<RootSourceId, WeakWordSource> weak_sources_;
   uint64_t last_source_ = 0;
 };
 

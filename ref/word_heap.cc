@@ -16,7 +16,11 @@ WordHeap::WordHeap(Options resolved, SlotFormat format)
   monitor_.SetUsage(0, capacity_);
 }
 
-WordHeap::~WordHeap() { Require(!roots_.HasMutators(), misuse::kStillAttached); }
+WordHeap::~WordHeap() {
+  Require(!roots_.HasMutators(), misuse::kStillAttached);
+  objects_.Sweep([](Word /*object*/) { return true; });
+  objects_.natives().RunDestructors();
+}
 
 Word WordHeap::Allocate(const Layout& layout, uint64_t length) {
   if (length <= header::kMaxLength && layout.SizeOf(length) <= options_.max_heap_bytes) {
@@ -28,6 +32,23 @@ Word WordHeap::Allocate(const Layout& layout, uint64_t length) {
   }
   monitor_.Count(Event::kAllocationRefused);
   return 0;
+}
+
+Word WordHeap::AllocateWithoutCollecting(const Layout& layout, uint64_t length) {
+  const Word object =
+      length <= header::kMaxLength ? TryAllocate(layout, length, options_.max_heap_bytes) : 0;
+  if (object == 0) monitor_.Count(Event::kAllocationRefused);
+  return object;
+}
+
+void WordHeap::AddExternalBytes(uint64_t bytes) {
+  const uint64_t total = monitor_.AddExternalBytes(bytes);
+  external_floor_ = std::min(external_floor_, total - bytes);
+  const uint64_t headroom =
+      std::max({options_.external_step_bytes, external_floor_, objects_.used()});
+  if (total - external_floor_ <= headroom) return;
+  external_floor_ = total;
+  Collect(Cause::kExternalMemory);
 }
 
 Word WordHeap::TryAllocate(const Layout& layout, uint64_t length, uint64_t limit) {
@@ -74,7 +95,7 @@ void WordHeap::Resize() {
 }
 
 void WordHeap::VerifyIfAsked() const {
-  if (!options_.verify) return;
+  if (!options_.verify && !options_.stress) return;
   if (const std::optional<Error> error = inspector_.Verify()) Fatal(error->message);
 }
 

@@ -36,7 +36,9 @@ class WordHeap {
   // These are for the thread whose turn it is, and keep the turn throughout. An allocation
   // therefore collects at most twice, however many threads compete for the space.
   Word Allocate(const Layout& layout, uint64_t length);
+  Word AllocateWithoutCollecting(const Layout& layout, uint64_t length);
   void Collect(Cause cause);
+  void AddExternalBytes(uint64_t bytes);
   uint64_t collections() const { return collections_; }
 
  private:
@@ -56,6 +58,7 @@ class WordHeap {
   std::unique_ptr<std::array<std::byte, kMB>> reserve_;
   uint64_t capacity_;  // The next collection is due when this much is used.
   uint64_t collections_ = 0;
+  uint64_t external_floor_ = 0;  // The least seen since external memory last led to a collection.
   Duration fake_time_ = {};
   const std::chrono::steady_clock::time_point created_ = std::chrono::steady_clock::now();
 };

@@ -57,7 +57,7 @@ class WordMutator::Sampler {
 WordMutator::WordMutator(WordHeap& heap)
     : heap_(heap), objects_(heap.objects()), graph_(objects_.graph()), roots_(heap.roots()) {
   roots_.Attach(&locals_);
-  Enter();
+  TakeTurn();
 }
 
 WordMutator::~WordMutator() {
@@ -95,9 +95,27 @@ const Layout& WordMutator::RequireLayout(const Layout& layout) const {
   return objects_.FindLayout(layout.id());
 }
 
+const Layout& WordMutator::RequirePlainLayout(const Layout& layout, size_t length) const {
+  const Layout& own = RequireLayout(layout);
+  Require(own.kind == ObjectKind::kPlain && (length == 0 || own.has_tail()), misuse::kWrongKind);
+  return own;
+}
+
 // Safepoints.
 
 void WordMutator::Enter() {
+  TakeTurn();
+  StressIfAsked();
+}
+
+// Nothing moves, but a reference that no root holds is freed, and seen to be stale.
+void WordMutator::StressIfAsked() {
+  if (!heap_.options().stress) return;
+  heap_.Collect(Cause::kStress);
+  DeliverNotifications();
+}
+
+void WordMutator::TakeTurn() {
   Require(thread_.load(std::memory_order_relaxed) == std::thread::id(), misuse::kTwoMutators);
   heap_.turns().Take();
   thread_.store(std::this_thread::get_id(), std::memory_order_relaxed);
@@ -111,7 +129,7 @@ void WordMutator::Leave() {
 
 void WordMutator::Poll() {
   RequireInHeap();
-  if (!heap_.turns().IsOver()) return;
+  if (!heap_.turns().IsOver()) return StressIfAsked();
   Leave();
   Enter();
 }
@@ -127,14 +145,29 @@ void WordMutator::Collect(Collection /*kind*/) {
   DeliverNotifications();
 }
 
+void WordMutator::ForEachLiveObject(const std::function<void(Word)>& visit) {
+  Poll();
+  heap_.Collect(Cause::kRequested);
+  for (const Word object : graph_.objects()) visit(object);
+  DeliverNotifications();
+}
+
+void WordMutator::AddExternalBytes(uint64_t bytes) {
+  Poll();
+  heap_.AddExternalBytes(bytes);
+  DeliverNotifications();
+}
+
 void WordMutator::RunCycleTo(CyclePoint point) {
   point == CyclePoint::kIdle ? Collect(Collection::kFull) : Poll();
 }
 
 void WordMutator::DeliverNotifications() {
-  if (!heap_.monitor().HasUndelivered()) return;
-  const Blocking outside(*this);
+  if (!heap_.monitor().HasUndelivered() && !objects_.natives().HasDueDestructors()) return;
+  Leave();
   heap_.monitor().Deliver();
+  objects_.natives().RunDestructors();
+  TakeTurn();
 }
 
 // Allocation.
@@ -155,14 +188,18 @@ Word WordMutator::New(const Layout& layout, size_t length,
 }
 
 Word WordMutator::Allocate(const Layout& layout, size_t length) {
-  const Layout& own = RequireLayout(layout);
-  Require(own.kind == ObjectKind::kPlain && (length == 0 || own.has_tail()), misuse::kWrongKind);
-  return New(own, length, nullptr);
+  return New(RequirePlainLayout(layout, length), length, nullptr);
+}
+
+Word WordMutator::TryAllocate(const Layout& layout, size_t length) {
+  const Word object = heap_.AllocateWithoutCollecting(RequirePlainLayout(layout, length), length);
+  if (object != 0 && sampler_ != nullptr) sampler_->Offer(object, layout.SizeOf(length));
+  return object;
 }
 
 Word WordMutator::Clone(Word object) {
   const Layout& layout = RequireObject(object);
-  Require(layout.kind == ObjectKind::kPlain, misuse::kWrongKind);
+  Require(layout.kind == ObjectKind::kPlain && !layout.has_hooks, misuse::kWrongKind);
   const Keep keep(*this, object);
   return New(layout, objects_.LengthOf(object),
              [&](Word copy) { objects_.CopyContents(object, copy); });

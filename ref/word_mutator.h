@@ -30,6 +30,7 @@ class WordMutator {
   void Poll();
   void Leave();
   void Enter();
+  void AddExternalBytes(uint64_t bytes);
   void Inspect(const std::function<void(const Inspector&)>& look);
   // The only kind of collection is a full one, and a cycle is one at its end.
   void Collect(Collection kind);
@@ -41,7 +42,10 @@ class WordMutator {
 
  protected:
   Word Allocate(const Layout& layout, size_t length);
+  Word TryAllocate(const Layout& layout, size_t length);
   Word Clone(Word object);
+  void ForEachLiveObject(const std::function<void(Word)>& visit);
+  void KeepAlive(Word value) const { RequireValue(value); }
   Word NewReference(const Layout& layout, Word referent, QueueId queue);
   Word NewEphemeron(const Layout& layout, Word key, Word value, QueueId queue);
   void SampleAllocations(size_t mean_bytes, AllocationSampler<Word> sampler);
@@ -83,7 +87,10 @@ class WordMutator {
   const Layout& RequireObject(Word object) const;
   std::span<Word> RequireSlots(Word object, size_t first, size_t count) const;
   const Layout& RequireLayout(const Layout& layout) const;
+  const Layout& RequirePlainLayout(const Layout& layout, size_t length) const;
 
+  void TakeTurn();
+  void StressIfAsked();
   Word New(const Layout& layout, size_t length, const std::function<void(Word)>& initialize);
   Word NewReferenceObject(const Layout& layout, Word referent, Word value, QueueId queue);
   void DeliverNotifications();

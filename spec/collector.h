@@ -44,6 +44,8 @@ inline constexpr std::string_view kSlotRange = "slot out of range";
 inline constexpr std::string_view kPayloadRange = "payload offset out of range";
 inline constexpr std::string_view kWrongKind = "operation does not fit the object's layout";
 inline constexpr std::string_view kLocalOrder = "locals ended out of order";
+inline constexpr std::string_view kRawWrite = "a slot was written around the interface";
+inline constexpr std::string_view kExternalBytes = "more external bytes removed than were added";
 inline constexpr std::string_view kStillAttached = "heap destroyed with a mutator attached";
 }  // namespace misuse
 
@@ -73,7 +75,11 @@ concept AllocatesAndAccesses = requires(M m, const Layout& layout, V object, V v
   // had; the heap stays usable. A size that could never fit is refused without collecting.
   { m.Allocate(layout) } -> std::same_as<V>;
   { m.Allocate(layout, n) } -> std::same_as<V>;
-  // SAFEPOINT. A shallow copy of a plain object, without its hash, finalizer or runtime bits.
+  // As Allocate, but it never collects or waits for a collection. Null if there is no free memory.
+  { m.TryAllocate(layout) } -> std::same_as<V>;
+  { m.TryAllocate(layout, n) } -> std::same_as<V>;
+  // SAFEPOINT. A shallow copy of a plain object that has no native hooks, without its hash,
+  // finalizer or runtime bits.
   { m.Clone(object) } -> std::same_as<V>;
 
   // Slot `n`, atomically. Loads acquire and stores release.
@@ -118,6 +124,8 @@ concept HoldsRoots =
       { m.NewWeakHandle(value) } -> std::same_as<WeakHandle>;
       { m.Get(weak) } -> std::same_as<V>;
       m.Release(weak);
+      // For each value that the program takes out of a WeakSource's table, before a safepoint.
+      m.KeepAlive(value);
 
       // An object may be pinned many times. A pin never delays a collection.
       { m.NewPin(object) } -> std::same_as<Pin>;
@@ -152,13 +160,21 @@ concept HasReferences = requires(M m, const Layout& layout, V object, V value, Q
 
 // All SAFEPOINTS. A collector without some phase does the nearest thing it has, or nothing.
 template <class M>
-concept Cooperates = requires(M m, uint64_t n, std::function<void(const Inspector&)> look) {
+concept Cooperates = requires(M m, uint64_t n, std::function<void(const Inspector&)> look,
+                              std::function<void(typename M::Value)> visit) {
   // A mutator that runs long without allocating must poll, or pauses wait for it.
   m.Poll();
   // See Blocking. A mutator may enter on another thread than it left on.
   m.Leave();
   m.Enter();
   m.Collect(Collection::kFull);
+  // Collects fully, and with the world still stopped visits each object that is left. `visit` may
+  // use the mutator, short of allocating or reaching a safepoint.
+  m.ForEachLiveObject(visit);
+  // Counts memory that objects own outside the heap, until RemoveExternalBytes. It collects before
+  // the count has grown by more than the largest of ExternalMemoryStep, the count itself and the
+  // heap's use.
+  m.AddExternalBytes(n);
 
   // Runs the concurrent cycle, on this thread, up to a point, and holds it there; a point already
   // passed means the next cycle's. A hold yields to a full collection or a stalled allocation.
@@ -176,35 +192,40 @@ concept Cooperates = requires(M m, uint64_t n, std::function<void(const Inspecto
 
 // The heap's own operations may be called on any thread, attached or not; none is a safepoint.
 template <class H>
-concept Collector = requires(H heap, const Options& options, const Shape& shape,
-                             RootSource<typename H::Slots> source, RootSourceId source_id) {
-  requires std::same_as<typename H::Value, Value<typename H::Slots>>;
+concept Collector =
+    requires(H heap, const Options& options, const Shape& shape,
+             NativeHooks<typename H::Slots> hooks, RootSource<typename H::Slots> source,
+             WeakSource<typename H::Slots> weak_source, RootSourceId source_id) {
+      requires std::same_as<typename H::Value, Value<typename H::Slots>>;
 
-  // Constructing a mutator attaches the calling thread and destroying it detaches; both are
-  // SAFEPOINTS. A thread has at most one mutator in a heap at a time, not counting those that have
-  // left. All mutators are destroyed, in the heap or having left it, before their heap.
-  requires std::constructible_from<typename H::Mutator, H&>;
-  requires AllocatesAndAccesses<typename H::Mutator>;
-  requires HoldsRoots<typename H::Mutator>;
-  requires HasReferences<typename H::Mutator>;
-  requires Cooperates<typename H::Mutator>;
+      // Constructing a mutator attaches the calling thread and destroying it detaches; both are
+      // SAFEPOINTS. A thread has at most one mutator in a heap at a time, not counting those that
+      // have left. All mutators are destroyed, in the heap or having left it, before their heap.
+      requires std::constructible_from<typename H::Mutator, H&>;
+      requires AllocatesAndAccesses<typename H::Mutator>;
+      requires HoldsRoots<typename H::Mutator>;
+      requires HasReferences<typename H::Mutator>;
+      requires Cooperates<typename H::Mutator>;
 
-  { H::Create(options) } -> std::same_as<Result<std::unique_ptr<H>>>;
-  { heap.RegisterLayout(shape) } -> std::same_as<Result<Layout>>;
-  { heap.NewQueue() } -> std::same_as<QueueId>;
-  // Once RemoveRootSource returns, neither the source nor what it reported is used again.
-  { heap.AddRootSource(source) } -> std::same_as<RootSourceId>;
-  heap.RemoveRootSource(source_id);
+      { H::Create(options) } -> std::same_as<Result<std::unique_ptr<H>>>;
+      { heap.RegisterLayout(shape) } -> std::same_as<Result<Layout>>;
+      { heap.RegisterLayout(shape, hooks) } -> std::same_as<Result<Layout>>;
+      { heap.NewQueue() } -> std::same_as<QueueId>;
+      // Once RemoveRootSource returns, neither the source nor what it reported is used again.
+      { heap.AddRootSource(source) } -> std::same_as<RootSourceId>;
+      { heap.AddWeakSource(weak_source) } -> std::same_as<RootSourceId>;
+      heap.RemoveRootSource(source_id);
+      heap.RemoveExternalBytes(uint64_t{});
 
-  // As resolved.
-  { heap.options() } -> std::same_as<const Options&>;
-  { heap.stats() } -> std::same_as<Stats>;
-  heap.AddListener(Listener());
-  // On the pool's usage after a pause. 0 turns it off.
-  heap.SetUsageThreshold(Pool::kOld, uint64_t{});
-  // Before the first mutator attaches.
-  heap.SetPauseObserver(PauseObserver());
-};
+      // As resolved.
+      { heap.options() } -> std::same_as<const Options&>;
+      { heap.stats() } -> std::same_as<Stats>;
+      heap.AddListener(Listener());
+      // On the pool's usage after a pause. 0 turns it off.
+      heap.SetUsageThreshold(Pool::kOld, uint64_t{});
+      // Before the first mutator attaches.
+      heap.SetPauseObserver(PauseObserver());
+    };
 
 }  // namespace tenure
 

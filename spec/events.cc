@@ -25,8 +25,9 @@ std::string_view NameOf(PauseKind kind) {
 }
 
 std::string_view NameOf(Cause cause) {
-  static constexpr std::array kNames = {"G1 Evacuation Pause", "G1 Humongous Allocation",
-                                        "System.gc()", "No GC", "G1 Compaction Pause"};
+  static constexpr std::array kNames = {
+      "G1 Evacuation Pause", "G1 Humongous Allocation", "System.gc()", "No GC",
+      "G1 Compaction Pause", "External Memory",         "Stress"};
   return Lookup(kNames, cause);
 }
 
@@ -77,7 +78,11 @@ std::string_view NameOf(Event event) {
                                         "mark end",
                                         "relocate start",
                                         "region relocated",
-                                        "relocated by a mutator"};
+                                        "relocated by a mutator",
+                                        "immovable hole reused",
+                                        "gap among pins used",
+                                        "destructor due",
+                                        "ambiguous root found"};
   static_assert(kNames.size() == static_cast<size_t>(Event::kCount));
   return Lookup(kNames, event);
 }

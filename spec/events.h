@@ -46,6 +46,8 @@ enum class Cause : uint8_t {
   kRequested,
   kMarkingCycle,  // A pause within one.
   kLastResort,    // The full collection that clears soft references and compacts everything.
+  kExternalMemory,
+  kStress,  // -XX:+StressSafepoints
 };
 
 // Pauses are counted under three collectors.
@@ -103,6 +105,10 @@ enum class Event : uint8_t {
   kRelocateStart,
   kRegionRelocated,
   kRelocatedByMutator,
+  kImmovableHoleReused,
+  kPinnedGapUsed,
+  kDestructorDue,
+  kAmbiguousRoot,
   kCount,
 };
 
@@ -140,7 +146,7 @@ struct Notification {
 };
 
 // Called in order, one at a time, once the pause is over, by a thread that ran a pause and is for
-// now outside the heap. It may call the heap's stats(), but no mutator.
+// now outside the heap. It may call the heap's stats() and RemoveExternalBytes, but no mutator.
 using Listener = std::function<void(const Notification&)>;
 
 struct CollectorStats {
@@ -160,6 +166,7 @@ struct Stats {
   Usage usage;                                    // A TLAB counts as used once handed out.
   EnumArray<Pool, uint64_t> threshold_crossings;  // See Notification::threshold_crossed.
   uint64_t young_target_bytes = 0;                // The size at which the next young pause is due.
+  uint64_t external_bytes = 0;
 };
 
 }  // namespace tenure

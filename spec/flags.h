@@ -49,6 +49,7 @@ inline constexpr auto kNumbers = std::to_array<Number>({
     {"MinHeapFreeRatio", &Options::min_heap_free_percent, 0, 99},
     {"MaxHeapFreeRatio", &Options::max_heap_free_percent, 0, 100},
     {"GCTimeRatio", &Options::gc_time_ratio, 0, 1'000'000},
+    {"ExternalMemoryStep", &Options::external_step_bytes, 1, kMaxHeapBytes, Notation::kSize},
     {"TLABSize", &Options::tlab_bytes, 0, kMaxRegionBytes / 2, Notation::kSize},
     {"TLABRefillWasteFraction", &Options::tlab_refill_waste_fraction, 1, 1'000'000},
     {"MaxGCPauseMillis", &Options::max_pause_ms, 1, kHourMs},
@@ -88,6 +89,7 @@ inline constexpr auto kSwitches = std::to_array<Switch>({
     {"UseBackgroundThreads", &Options::background_threads},
     {"UseFakeClock", &Options::fake_clock},
     {"VerifyHeap", &Options::verify},
+    {"StressSafepoints", &Options::stress},
 });
 
 inline constexpr auto kChoices = std::to_array<Choice>({

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "tenure/spec/events.h"
@@ -27,6 +28,27 @@ struct ObjectInfo {
       false;  // It may move before the next pause, though the program sees only its new place.
 };
 
+// What a marking cycle has made of an object. One that is newer than the cycle counts as marked.
+enum class Mark : uint8_t { kNoCycle, kWhite, kGrey, kBlack, kNew };
+
+// The state of a heap's memory, for drawing. Empty if it has no regions.
+struct Picture {
+  struct Region {
+    uint64_t index = 0;  // Times region_bytes, its offset.
+    std::string_view type;
+    uint64_t used = 0;
+    uint64_t in_snapshot = 0;
+    bool has_remembered_set = false;
+    std::vector<uint64_t> dirty_cards = {};  // Counted from its start.
+  };
+
+  uint64_t region_bytes = 0;
+  uint64_t region_count = 0;
+  std::vector<Region> regions;  // Those in use.
+  bool marking = false;
+  std::vector<Mark> marks;  // Of the objects that were asked about.
+};
+
 // A view of a stopped heap that never marks, heals or moves anything, so that looking cannot
 // repair a fault. Values appear as their words.
 class Inspector {
@@ -46,6 +68,9 @@ class Inspector {
   virtual std::vector<uint64_t> DueFinalizers() const = 0;
   virtual std::vector<uint64_t> Enqueued(QueueId queue) const = 0;
 
+  // Find knows each of `objects`.
+  virtual Picture Draw(const std::vector<uint64_t>& /*objects*/) const { return {}; }
+
   // The collector's own check of its metadata. The error starts with the invariant's name.
   virtual std::optional<Error> Verify() const = 0;
 
@@ -61,6 +86,12 @@ concept MovesConcurrently = requires(const Heap heap, uint64_t word, size_t slot
   { heap.PeekForwardee(word) } -> std::same_as<uint64_t>;
   { heap.PeekSlot(word, slot) } -> std::same_as<uint64_t>;
 };
+
+// A heap may also be looked at without being stopped, which leaves its course unchanged, while no
+// other thread runs. ForEachObject and Verify cannot be used then.
+template <class Heap>
+concept CanBeGlimpsed =
+    requires(Heap heap, std::function<void(const Inspector&)> look) { heap.Glimpse(look); };
 
 // Called at the end of each pause, with the world still stopped, on the thread that ran it. The
 // object whose allocation caused the pause does not exist yet.

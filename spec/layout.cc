@@ -4,7 +4,10 @@
 
 namespace tenure {
 
-std::optional<Error> CheckShape(const Shape& shape, SlotFormat format) {
+std::optional<Error> CheckShape(const Shape& shape, SlotFormat format, bool hooks) {
+  if (shape.kind != ObjectKind::kPlain && (hooks || shape.immovable)) {
+    return Error{"a reference object can neither be immovable nor have native hooks"};
+  }
   const uint64_t fixed = uint64_t{shape.slots} * format.bytes + shape.bytes;
   if (fixed > kMaxFixedBytes) {
     return Error{absl::StrFormat("the fixed fields take %d bytes; the limit is %d, so use a tail",

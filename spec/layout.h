@@ -45,6 +45,7 @@ struct Shape {
   uint32_t bytes = 0;
   Element tail = {};
   ObjectKind kind = ObjectKind::kPlain;
+  bool immovable = false;  // Its objects keep their word and their address for life.
 
   friend constexpr bool operator==(const Shape&, const Shape&) = default;
 };
@@ -52,20 +53,22 @@ struct Shape {
 inline constexpr uint64_t kMaxFixedBytes = uint64_t{1} << 30;
 inline constexpr uint64_t kMaxElementBytes = uint64_t{1} << 16;
 
-// Says why `shape` is past the limits above, if it is.
-std::optional<Error> CheckShape(const Shape& shape, SlotFormat format);
+// Says why `shape` is past the limits above, or cannot have hooks, if so.
+std::optional<Error> CheckShape(const Shape& shape, SlotFormat format, bool hooks = false);
 
 // Where the parts of a shape lie at one slot width. Slots are numbered by their position after the
 // header: a plain object's fixed slots are 0, 1, 2 ..., and so are the elements of a bare slot
 // tail. It is a constant expression, so offsets can be compiled into a runtime's code.
 struct Geometry {
   constexpr Geometry() = default;
-  constexpr Geometry(const Shape& shape, SlotFormat format)
+  constexpr Geometry(const Shape& shape, SlotFormat format, bool hooks = false)
       : first_slot(CollectorSlots(shape.kind)),
         end_slot(first_slot + shape.slots),
         element_slots(shape.tail.slots),
         slot_bytes(static_cast<uint8_t>(format.bytes)),
-        kind(shape.kind) {
+        kind(shape.kind),
+        immovable(shape.immovable),
+        has_hooks(hooks) {
     bytes_offset = AlignUp(kHeaderBytes + end_slot * format.bytes, AlignmentOf(shape.bytes));
     base_size = bytes_offset + shape.bytes;
     if (shape.tail == Element{}) return;
@@ -106,6 +109,8 @@ struct Geometry {
   uint32_t element_bytes_offset = 0;
   uint8_t slot_bytes = 0;
   ObjectKind kind = ObjectKind::kPlain;
+  bool immovable = false;
+  bool has_hooks = false;  // See NativeHooks.
 
  private:
   static constexpr uint32_t kHeaderBytes = header::kBytes;
@@ -131,13 +136,26 @@ struct Layout : Geometry {
   constexpr Layout(LayoutId layout_id, const Geometry& geometry)
       : Geometry(geometry),
         empty_header(header::Make<uint64_t>(layout_id, 0)),
-        empty_size(geometry.SizeOf(0)) {}
+        empty_size(geometry.SizeOf(0)),
+        inline_base_size(base_size + (immovable || has_hooks ? kFitsNoBuffer : 0)),
+        inline_empty_size(InlineSizeOf(0)) {}
 
   constexpr LayoutId id() const { return header::LayoutId::Get(empty_header); }
 
-  // Of an object with an empty tail, ready for the allocation path.
+  constexpr uint64_t InlineSizeOf(uint64_t length) const {
+    return ObjectSize<uint64_t>(inline_base_size, stride, length);
+  }
+
+  // Of an object with an empty tail.
   uint64_t empty_header = 0;
   uint64_t empty_size = 0;
+  // What the inline allocation path takes for base_size and empty_size. They are too large if the
+  // collector must see each object, which spares the path a test.
+  uint64_t inline_base_size = 0;
+  uint64_t inline_empty_size = 0;
+
+ private:
+  static constexpr uint64_t kFitsNoBuffer = uint64_t{1} << 60;
 };
 
 }  // namespace tenure

@@ -54,15 +54,16 @@ struct Options {
   CollectorChoice collector = CollectorChoice::kUnspecified;  // -XX:+UseG1GC and so on
 
   // Sizes. Once resolved, the heap sizes are multiples of the region size, in order.
-  uint64_t max_heap_bytes = 0;          // -Xmx, MaxHeapSize
-  uint64_t initial_heap_bytes = 0;      // -Xms, InitialHeapSize
-  uint64_t min_heap_bytes = 0;          // -Xms, MinHeapSize
-  uint64_t region_bytes = 0;            // G1HeapRegionSize
-  uint64_t min_heap_free_percent = 40;  // MinHeapFreeRatio
-  uint64_t max_heap_free_percent = 70;  // MaxHeapFreeRatio
-  uint64_t gc_time_ratio = 12;          // GCTimeRatio
-  bool pre_touch = false;               // AlwaysPreTouch
-  bool huge_pages = true;               // UseTransparentHugePages
+  uint64_t max_heap_bytes = 0;              // -Xmx, MaxHeapSize
+  uint64_t initial_heap_bytes = 0;          // -Xms, InitialHeapSize
+  uint64_t min_heap_bytes = 0;              // -Xms, MinHeapSize
+  uint64_t region_bytes = 0;                // G1HeapRegionSize
+  uint64_t min_heap_free_percent = 40;      // MinHeapFreeRatio
+  uint64_t max_heap_free_percent = 70;      // MaxHeapFreeRatio
+  uint64_t gc_time_ratio = 12;              // GCTimeRatio
+  uint64_t external_step_bytes = 64 * kMB;  // ExternalMemoryStep
+  bool pre_touch = false;                   // AlwaysPreTouch
+  bool huge_pages = true;                   // UseTransparentHugePages
 
   // Allocation.
   bool use_tlab = true;                      // UseTLAB
@@ -110,8 +111,9 @@ struct Options {
 
   // For checking. With the fake clock, no background threads and one worker of each kind, the same
   // calls give the same events.
-  bool fake_clock = false;           // UseFakeClock: time passes with work done
-  bool verify = false;               // VerifyHeap: before and after every pause
+  bool fake_clock = false;  // UseFakeClock: time passes with work done
+  bool verify = false;      // VerifyHeap: before and after every pause
+  bool stress = false;      // StressSafepoints: each collects, moves every object, and verifies
   uint64_t copy_failure_every = 0;   // InjectCopyFailureEvery: every Nth copy fails
   uint64_t commit_failure_from = 0;  // InjectCommitFailureFrom: the Nth commit on fail
   uint64_t thread_failure_from = 0;  // InjectThreadFailureFrom: the Nth thread start on fail

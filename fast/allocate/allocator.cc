@@ -93,17 +93,28 @@ Region*& Allocator::CursorFor(Cursors& cursors, uint64_t size) const {
   return cursors[space_.coloured() && size > space_.region_bytes() / 8 ? 1 : 0];
 }
 
+bool Allocator::TakeEden(const MutatorState& mutator, Region*& cursor) {
+  Region* region = space_.Take(RegionType::kEden);
+  if (region == nullptr) return false;
+  if (!space_.coloured()) QuietenBarrier(mutator.barrier.cards, *region);
+  cursor = region;
+  eden_regions_.Store(eden_regions() + 1, kRelaxed);
+  return true;
+}
+
+bool Allocator::ExtendEden(const MutatorState& mutator, uint64_t size) {
+  const Lock lock(mutex_);
+  Region*& eden = CursorFor(eden_, size);
+  return (eden != nullptr && eden->room() >= size) || TakeEden(mutator, eden);
+}
+
 Allocator::Extent Allocator::Carve(const MutatorState& mutator, uint64_t least, uint64_t most) {
   const Lock lock(mutex_);
   Region*& eden = CursorFor(eden_, least);
   if (eden == nullptr || eden->room() < least) {
     const bool allowed = (eden_regions() == 0 && limits_.first_eden_may_take_spare) ||
                          (eden_regions() < limits_.eden && space_.available_regions() > Spare());
-    Region* region = allowed ? space_.Take(RegionType::kEden) : nullptr;
-    if (region == nullptr) return {};
-    if (!space_.coloured()) QuietenBarrier(mutator.barrier.cards, *region);
-    eden = region;
-    eden_regions_.Store(eden_regions() + 1, kRelaxed);
+    if (!allowed || !TakeEden(mutator, eden)) return {};
   }
   const Extent extent = {eden->top, std::min(most, eden->room())};
   eden->top += extent.size;
@@ -149,17 +160,31 @@ void Allocator::ShrinkTo(uint64_t regions) {
   }
 }
 
+bool Allocator::MayTakeTenured(uint64_t regions) const {
+  return regions <= limits_.humongous && space_.available_regions() >= regions + Spare();
+}
+
+void Allocator::CountTenured(uint64_t regions) {
+  limits_.humongous -= std::min(regions, limits_.humongous);
+  humongous_regions_ += regions;
+}
+
+Region* Allocator::TakeImmovableRegion(bool ignore_limits) {
+  const Lock lock(mutex_);
+  Region* region = ignore_limits || MayTakeTenured(1) ? space_.Take(RegionType::kOld) : nullptr;
+  if (region == nullptr) return nullptr;
+  region->set_immovable(true);
+  CountTenured(1);
+  return region;
+}
+
 Allocator::Block Allocator::AllocateHumongous(uint64_t size, bool ignore_limits) {
   const uint64_t count = space_.RegionsFor(size);
   const Lock lock(mutex_);
-  if (!ignore_limits &&
-      (count > limits_.humongous || space_.available_regions() < count + Spare())) {
-    return {};
-  }
+  if (!ignore_limits && !MayTakeTenured(count)) return {};
   Region* first = space_.TakeHumongous(size);
   if (first == nullptr) return {};
-  limits_.humongous -= std::min(count, limits_.humongous);
-  humongous_regions_ += count;
+  CountTenured(count);
   space_.pools().Add(Pool::kOld, count * space_.region_bytes());
   space_.events().Add(Event::kHumongousAllocation);
   const std::span<const Region> run(first, count);

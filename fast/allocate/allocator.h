@@ -21,10 +21,16 @@ class Allocator {
     bool zeroed = false;
   };
 
+  struct Request {
+    uint64_t size = 0;
+    uint64_t header = 0;
+    bool immovable = false;
+  };
+
   // In regions.
   struct Limits {
     uint64_t eden = 1;
-    uint64_t humongous = 0;  // From now on.
+    uint64_t humongous = 0;  // From now on, with those for immovable objects.
     // To be left available once eden is full, and while it is empty.
     uint64_t spare = 0;
     uint64_t least_spare = spare;
@@ -37,6 +43,10 @@ class Allocator {
   // In the TLAB, which may be refilled, or beside it.
   Block AllocateOrdinary(MutatorState& mutator, uint64_t size);
   Block AllocateHumongous(uint64_t size, bool ignore_limits);
+  // Takes one more eden region for an object of `size`, whatever the limits. False if none is free.
+  bool ExtendEden(const MutatorState& mutator, uint64_t size);
+  // An empty old region; null if the limits or the heap have none.
+  Region* TakeImmovableRegion(bool ignore_limits);
 
   // Takes `size` from the TLAB, zeroing ahead of it. 0 if it has no room.
   Offset Bump(Tlab& tlab, uint64_t size) const;
@@ -68,6 +78,10 @@ class Allocator {
   using Cursors = std::array<Region*, 2>;
 
   uint64_t Spare() const;
+  // These three need the lock.
+  bool MayTakeTenured(uint64_t regions) const;
+  void CountTenured(uint64_t regions);
+  bool TakeEden(const MutatorState& mutator, Region*& cursor);
   Region*& CursorFor(Cursors& cursors, uint64_t size) const;
   uint64_t NextTlabSize(const Tlab& tlab) const;
   bool Refill(MutatorState& mutator, uint64_t size);

@@ -61,6 +61,7 @@ void Compactor::ChooseRoles(const Marker& marker, const Roots& roots) {
   for (const Region& region : space_.regions()) {
     if (region.IsFree()) continue;
     RegionPlan& plan = plans_[region.index];
+    if (region.IsImmovable()) plan.role = Role::kStays;
     plan.top = region.top;
     plan.humongous_object = region.humongous_object;
     plan.live = marker.CensusOf(region).marked_bytes;
@@ -178,7 +179,7 @@ void Compactor::AdjustObject(Offset object, Window window) {
 
 void Compactor::Adjust(const Roots& roots, ReferenceProcessor& references) {
   const Objects& objects = space_.objects();
-  for (uint64_t* root : roots.cells()) *root = objects.Encode(Forward(objects.Decode(*root)));
+  for (uint64_t* root : roots.all_cells()) *root = objects.Encode(Forward(objects.Decode(*root)));
   roots.WriteBack();
   references.ForEachWeakRoot([&](Offset& object) { object = Forward(object); });
   objects.WithWord([&]<class Word>() {

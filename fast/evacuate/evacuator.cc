@@ -42,18 +42,20 @@ Evacuator::Evacuator(Space& space, Gang& gang)
 
 // While marking runs, the marker may still have to trace through an object that was there at the
 // start (proof: EagerReclaimKeepsSnapshot). One with a finalizer is left to marking: making it due
-// here would make a root of what the snapshot may have as dead.
+// here would make a root of what the snapshot may have as dead. So is one with native hooks.
 bool Evacuator::MayReclaimEagerly(const Region& first) const {
   const uint64_t header = space_.objects().Header(first.bottom);
   if (header::HasFinalizer::Get(header) != 0 || first.remset->CardCount() > kEagerReclaimCards) {
     return false;
   }
+  if (space_.objects().GeometryOf(header).has_hooks) return false;
   const bool in_snapshot = plan_.marking && first.top_at_mark_start != first.bottom;
   return !in_snapshot || !Objects::HasSlots(space_.objects().GeometryOf(header));
 }
 
 void Evacuator::Prepare(EvacuationPlan plan, const Roots& roots) {
   plan_ = std::move(plan);
+  holdings_ = roots.CopyHoldings();
   collected_ = plan_.old_regions;
   candidates_.clear();
   for (Region& region : space_.regions()) {
@@ -98,6 +100,7 @@ void Evacuator::MergeRememberedSets() {
   };
   for (const std::vector<Region*>* regions : {&plan_.old_regions, &candidates_}) {
     for (const Region* region : *regions) {
+      if (region->remset == nullptr) continue;
       region->remset->ForEachRun(merge);
       region->remset->Clear();
     }

@@ -34,7 +34,8 @@ namespace tenure::fast::inline TENURE_BUILD {
 using BytesByAge = std::array<uint64_t, header::Age::kMax + 1>;
 
 struct EvacuationPlan {
-  // With every young region. Regions that share a remembered set are all here or none is.
+  // With every young region. Regions that share a remembered set are all here or none is. Where
+  // one has no set, the caller has dirtied every card that could refer into it.
   std::vector<Region*> old_regions;
   uint64_t tenuring_threshold = 0;
   uint64_t survivor_regions = 0;  // At most.
@@ -76,6 +77,7 @@ class Evacuator final : public Tracer {
 
   uint32_t worker_count() const override { return states_.size(); }
   Discovered& discovered(uint32_t worker) override { return states_[worker].discovered; }
+  Holdings& holdings() override { return holdings_; }
   Offset Resolve(Offset object) const override;
   void Redirect(uint32_t worker, Offset slot, Offset target) override;
   void TraceFrom(std::vector<Offset>& objects, const std::vector<Offset>& slots,
@@ -123,6 +125,7 @@ class Evacuator final : public Tracer {
   Atomic<uint64_t> copies_;
 
   EvacuationPlan plan_;
+  Holdings holdings_;
   std::vector<Fate> fates_;
   // By region: an object is kept in it, or the candidate that starts in it was reached.
   std::vector<Atomic<bool>> retained_;

@@ -50,7 +50,7 @@ std::vector<Candidates::Group> Candidates::MakeGroups(std::vector<Region*> regio
 void Candidates::ChooseMarked(const Occupancy& heap) {
   std::vector<Region*> old;
   for (Region& region : space_.regions()) {
-    if (region.type() == RegionType::kOld) old.push_back(&region);
+    if (region.IsMovableOld()) old.push_back(&region);
   }
   const std::vector<Group> groups = MakeGroups(std::move(old), heap, /*failed=*/false);
   groups_.assign(groups.begin(), groups.end());

@@ -46,12 +46,12 @@ HeapView G1Plan::view() {
   return view;
 }
 
-Allocator::Block G1Plan::Allocate(MutatorState& self, uint64_t size) {
+Allocator::Block G1Plan::Allocate(MutatorState& self, const Request& request) {
   for (bool may_stall = true;;) {
-    std::optional<Allocator::Block> block = TryAllocate(self, size, /*after_pause=*/false);
+    std::optional<Allocator::Block> block = TryAllocate(self, request, /*after_pause=*/false);
     if (block->start != 0) return *block;
     if (!may_stall || !allowance_.running_out || !cycle_.running() || cycle_.held()) {
-      const auto collect = [&] { block = CollectAndAllocate(self, size, may_stall); };
+      const auto collect = [&] { block = CollectAndAllocate(self, request, may_stall); };
       if (!parts_.TryWithWorldStopped(&self, collect)) continue;
       if (block) return *block;
     }
@@ -62,15 +62,16 @@ Allocator::Block G1Plan::Allocate(MutatorState& self, uint64_t size) {
 }
 
 // Each remedy costs more than the one before.
-std::optional<Allocator::Block> G1Plan::CollectAndAllocate(MutatorState& self, uint64_t size,
-                                                           bool may_stall) {
+std::optional<Allocator::Block> G1Plan::CollectAndAllocate(MutatorState& self,
+                                                           const Request& request, bool may_stall) {
   do {
+    const uint64_t size = request.size;
     Evacuate(Intent::kWhatIsDue, CauseOf(size), parts_.space.IsHumongous(size) ? size : 0);
-    const Allocator::Block block = TryAllocate(self, size, /*after_pause=*/true);
+    const Allocator::Block block = TryAllocate(self, request, /*after_pause=*/true);
     if (block.start != 0) return block;
   } while (has_candidates() && candidates_.has_marked() && parts_.space.free_regions() > 0);
   if (may_stall && cycle_.running()) return std::nullopt;
-  return CompactAndAllocate(self, size);
+  return CompactAndAllocate(self, request);
 }
 
 PauseKind G1Plan::ChooseKind(Intent intent) {
@@ -87,10 +88,13 @@ PauseKind G1Plan::ChooseKind(Intent intent) {
 // Whether a cycle starts is decided last, when the pause has shown what stays in old.
 PauseKind G1Plan::Evacuate(Intent intent, Cause cause, uint64_t pending_bytes) {
   Pause pause(*this, parts_.next_collection_id++, cause);
+  const bool move_all = cause == Cause::kStress && !cycle_.running();
+  if (move_all) candidates_.Clear();
   PauseKind kind = ChooseKind(intent);
   const bool tracking = !candidates_.empty();
   auto [result, report] = RunEvacuation(parts_, policy_, pause, [&] {
     marking_.BeforeEvacuation();
+    if (move_all) return TakeAllMovableRegions(parts_);
     return kind == PauseKind::kMixed ? candidates_.TakeForPause(parts_.occupancy())
                                      : std::vector<Region*>();
   });
@@ -136,21 +140,21 @@ void G1Plan::KeepPace(MutatorState& self, uint64_t bytes) {
   }
 }
 
-void G1Plan::Collect(MutatorState& self, Collection collection) {
+void G1Plan::Collect(MutatorState& self, Collection collection, Cause cause) {
+  if (cause == Cause::kStress && !cycle_.held()) cycle_.Finish(self);
   parts_.WithWorldStopped(&self, [&] {
-    if (collection == Collection::kFull) return CollectFully(Cause::kRequested);
+    if (collection == Collection::kFull) return CollectFully(cause);
     const Intent intent =
         collection == Collection::kMixed ? Intent::kWhatIsDue : Intent::kYoungOnly;
-    if (Evacuate(intent, Cause::kRequested) == PauseKind::kPrepareMixed &&
-        collection == Collection::kMixed) {
-      Evacuate(intent, Cause::kRequested);
+    if (Evacuate(intent, cause) == PauseKind::kPrepareMixed && collection == Collection::kMixed) {
+      Evacuate(intent, cause);
     }
   });
 }
 
-void G1Plan::RunCycleTo(MutatorState& self, CyclePoint point) {
+void G1Plan::RunCycleTo(MutatorState& self, CyclePoint point, Cause cause) {
   cycle_.RunTo(self, point, [&] {
-    parts_.TryWithWorldStopped(&self, [&] { Evacuate(Intent::kStartCycle, Cause::kRequested); });
+    parts_.TryWithWorldStopped(&self, [&] { Evacuate(Intent::kStartCycle, cause); });
   });
 }
 

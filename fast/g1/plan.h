@@ -14,10 +14,10 @@ class G1Plan final : public Plan {
   explicit G1Plan(Parts::Foundation foundation);
   std::optional<Error> StartThreads();
 
-  Allocator::Block Allocate(MutatorState& self, uint64_t size) override;
+  Allocator::Block Allocate(MutatorState& self, const Request& request) override;
   void KeepPace(MutatorState& self, uint64_t bytes) override;
-  void Collect(MutatorState& self, Collection collection) override;
-  void RunCycleTo(MutatorState& self, CyclePoint point) override;
+  void Collect(MutatorState& self, Collection collection, Cause cause) override;
+  void RunCycleTo(MutatorState& self, CyclePoint point, Cause cause) override;
   void StepCycle(MutatorState& self, uint64_t objects) override { cycle_.StepHeld(self, objects); }
   void ReleaseCycle() override { cycle_.Release(); }
   void StepRefinement(MutatorState& self, uint64_t cards) override;
@@ -33,7 +33,7 @@ class G1Plan final : public Plan {
   };
 
   // Nothing if the running cycle should be finished first.
-  std::optional<Allocator::Block> CollectAndAllocate(MutatorState& self, uint64_t size,
+  std::optional<Allocator::Block> CollectAndAllocate(MutatorState& self, const Request& request,
                                                      bool may_stall);
   bool has_candidates() const { return !cycle_.running() && !candidates_.empty(); }
   PauseKind ChooseKind(Intent intent);

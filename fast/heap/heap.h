@@ -29,6 +29,25 @@ class BasicHeap : public HeapCore {
     return heap;
   }
 
+  using HeapCore::RegisterLayout;
+  Result<Layout> RegisterLayout(const Shape& shape, NativeHooks<Slots> hooks) {
+    WordHooks untyped = {.destroy = std::move(hooks.destroy), .trace = nullptr};
+    if (hooks.trace) {
+      untyped.trace = [trace = std::move(hooks.trace)](auto bytes, RootSink& sink) {
+        Visitor visitor(sink);
+        trace(bytes, visitor);
+      };
+    }
+    return RegisterHookedLayout(shape, std::move(untyped));
+  }
+
+  RootSourceId AddWeakSource(WeakSource<Slots> source) {
+    return AddWeakSweeper([source = std::move(source)](const auto& whereabouts) {
+      source([&](Value value) {
+        return Value::FromWord(static_cast<typename Value::Word>(whereabouts(value.word())));
+      });
+    });
+  }
   RootSourceId AddRootSource(RootSource<Slots> source) {
     return AddRootReporter([source = std::move(source)](RootSink& sink) {
       Visitor visitor(sink);
@@ -54,6 +73,7 @@ class BasicHeap : public HeapCore {
     explicit Visitor(RootSink& sink) : sink_(sink) {}
     void Visit(Value& root) override { sink_.Add(&root); }
     void VisitPinned(Value value) override { sink_.AddPinned(value.word()); }
+    void VisitAmbiguous(std::span<const std::byte> range) override { sink_.AddAmbiguous(range); }
 
    private:
     RootSink& sink_;

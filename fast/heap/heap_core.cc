@@ -3,15 +3,18 @@
 #include <utility>
 
 #include "tenure/fast/plan/plan.h"
+#include "tenure/fast/verify/inspection.h"
 
 namespace tenure::fast::inline TENURE_BUILD {
 
 HeapCore::HeapCore() = default;
 
+// Destructors run while the heap is still whole, since they may call it.
 HeapCore::~HeapCore() {
-  if (kChecked && plan_ != nullptr && plan_->parts().world.mutator_count() != 0) {
-    Fatal(misuse::kStillAttached);
-  }
+  if (plan_ == nullptr) return;
+  Parts& parts = plan_->parts();
+  if (kChecked && parts.world.mutator_count() != 0) Fatal(misuse::kStillAttached);
+  parts.roots.Close();
 }
 
 std::optional<Error> HeapCore::Open(PlanFactory create, const Options& options, SlotFormat format) {
@@ -24,6 +27,20 @@ std::optional<Error> HeapCore::Open(PlanFactory create, const Options& options, 
 Result<Layout> HeapCore::RegisterLayout(const Shape& shape) {
   return plan_->parts().space.layouts().Register(shape);
 }
+
+Result<Layout> HeapCore::RegisterHookedLayout(const Shape& shape, WordHooks hooks) {
+  if (!hooks.destroy && !hooks.trace) return RegisterLayout(shape);
+  Parts& parts = plan_->parts();
+  Result<Layout> layout = parts.space.layouts().Register(shape, /*has_hooks=*/true);
+  if (layout.ok()) parts.roots.natives().AddLayout(layout.value(), shape.bytes, std::move(hooks));
+  return layout;
+}
+
+RootSourceId HeapCore::AddWeakSweeper(WeakSweeper sweeper) {
+  return plan_->parts().roots.AddWeakSource(std::move(sweeper));
+}
+
+void HeapCore::RemoveExternalBytes(uint64_t bytes) { plan_->parts().external.Remove(bytes); }
 
 QueueId HeapCore::NewQueue() { return plan_->parts().roots.mailboxes().NewQueue(); }
 
@@ -49,7 +66,8 @@ Stats HeapCore::stats() const {
   const Parts& parts = plan_->parts();
   Stats stats = {.events = parts.space.events().Read(),
                  .usage = parts.space.usage(),
-                 .young_target_bytes = parts.young_target_bytes.Load(kRelaxed)};
+                 .young_target_bytes = parts.young_target_bytes.Load(kRelaxed),
+                 .external_bytes = parts.external.total()};
   parts.monitor.Report(stats);
   return stats;
 }
@@ -60,6 +78,10 @@ void HeapCore::AddListener(Listener listener) {
 
 void HeapCore::SetUsageThreshold(Pool pool, uint64_t bytes) {
   plan_->parts().monitor.SetThreshold(pool, bytes);
+}
+
+void HeapCore::Glimpse(const std::function<void(const Inspector&)>& look) {
+  look(Inspection(plan_->view()));
 }
 
 void HeapCore::SetPauseObserver(PauseObserver observer) {

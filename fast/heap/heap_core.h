@@ -22,19 +22,24 @@ class HeapCore {
   Result<Layout> RegisterLayout(const Shape& shape);
   QueueId NewQueue();
   void RemoveRootSource(RootSourceId id);
+  void RemoveExternalBytes(uint64_t bytes);
 
   const Options& options() const;
   Stats stats() const;
   void AddListener(Listener listener);
   void SetUsageThreshold(Pool pool, uint64_t bytes);
   void SetPauseObserver(PauseObserver observer);
+  // See CanBeGlimpsed.
+  void Glimpse(const std::function<void(const Inspector&)>& look);
 
  protected:
   HeapCore();
   ~HeapCore();
 
   std::optional<Error> Open(PlanFactory create, const Options& options, SlotFormat format);
+  Result<Layout> RegisterHookedLayout(const Shape& shape, WordHooks hooks);
   RootSourceId AddRootReporter(RootReporter reporter);
+  RootSourceId AddWeakSweeper(WeakSweeper sweeper);
   uint64_t ForwardeeOf(uint64_t word) const;
   uint64_t MeaningOfSlot(uint64_t object, size_t slot) const;
 

@@ -1,5 +1,6 @@
 // How the checked build recognises misuse.
 
+#include "absl/strings/str_format.h"
 #include "tenure/fast/heap/mutator_core.h"
 #include "tenure/fast/plan/plan.h"
 #include "tenure/fast/verify/inspection.h"
@@ -15,7 +16,12 @@ void MutatorCore::RequireValue(uint64_t word) const {
   RequireAttached();
   Space& space = plan_.parts().space;
   const Offset object = space.objects().Decode(word);
-  if (object != 0 && !LooksLikeObject(space, object)) Fatal(misuse::kStale);
+  if (object != 0 && !LooksLikeObject(space, object)) {
+    Fatal(
+        absl::StrFormat("%s: %#x is no longer an object. Keep it in a Local or a Handle "
+                        "across each call that may collect",
+                        misuse::kStale.data(), word));
+  }
 }
 
 uint64_t MutatorCore::RequireObject(uint64_t object, Kinds kinds) const {
@@ -43,6 +49,10 @@ void MutatorCore::RequirePayload(uint64_t object, size_t offset) const {
   const uint64_t end =
       geometry.has_tail() ? geometry.TailBytes(objects.LengthOf(header)) : geometry.base_size;
   if (offset < geometry.FixedBytes() || offset > end) Fatal(misuse::kPayloadRange);
+}
+
+void MutatorCore::AuditStore(Offset slot, uint64_t word) const {
+  if (WriteAudit* audit = plan_.parts().audit.get()) audit->NoteStore(slot, word);
 }
 
 void MutatorCore::RequireTail(uint64_t object) const {

@@ -35,14 +35,19 @@ class BasicMutator : public MutatorCore {
 
   [[gnu::always_inline]] Value Allocate(const Layout& layout) {
     CheckLayout(layout, 0, KindsOf(ObjectKind::kPlain));
-    return Bump(layout, 0, layout.empty_size);
+    return Bump(layout, 0, layout.inline_empty_size);
   }
   [[gnu::always_inline]] Value Allocate(const Layout& layout, size_t length) {
     CheckLayout(layout, length, KindsOf(ObjectKind::kPlain));
     if (length > header::kMaxLength) [[unlikely]] {
       return Wrap(AllocateSlowly(layout.empty_header, length));
     }
-    return Bump(layout, length, layout.SizeOf(length));
+    return Bump(layout, length, layout.InlineSizeOf(length));
+  }
+  Value TryAllocate(const Layout& layout, size_t length = 0) {
+    CheckLayout(layout, length, KindsOf(ObjectKind::kPlain));
+    if (length > header::kMaxLength) return Wrap(TryAllocateSlowly(layout.empty_header, length));
+    return Bump</*kMayCollect=*/false>(layout, length, layout.InlineSizeOf(length));
   }
   Value Clone(Value object) {
     return Wrap(
@@ -104,6 +109,10 @@ class BasicMutator : public MutatorCore {
     });
   }
 
+  void ForEachLiveObject(const std::function<void(Value)>& visit) {
+    WalkLiveObjects([&](uint64_t word) { visit(Wrap(word)); });
+  }
+
   // A handle needs no barrier: all are marked from at Concurrent Start.
   Handle NewHandle(Value value) { return {NewCell(CellKind::kHandle, value.word())}; }
   Value Get(Handle handle) { return ReadCell(handle.cell); }
@@ -116,9 +125,13 @@ class BasicMutator : public MutatorCore {
   WeakHandle NewWeakHandle(Value value) { return {NewCell(CellKind::kWeakHandle, value.word())}; }
   Value Get(WeakHandle handle) {
     const Value value = ReadCell(handle.cell);
+    KeepAlive(value);
+    return value;
+  }
+  void KeepAlive(Value value) {
+    CheckValue(value.word());
     Machine machine(*this);
     barrier::KeepAlive(machine, value.word());
-    return value;
   }
 
   Pin NewPin(Value object) {
@@ -157,6 +170,10 @@ class BasicMutator : public MutatorCore {
 
   bool RegisterFinalizer(Value object) { return AddFinalizer(object.word()); }
   Value TakeFinalizable() { return Wrap(TakeDue()); }
+
+ protected:
+  // For a heap whose slots and collector are chosen at run time, and are these.
+  explicit BasicMutator(HeapCore* heap) : MutatorCore(*heap) {}
 
  private:
   using Word = typename Slots::Word;
@@ -243,15 +260,18 @@ class BasicMutator : public MutatorCore {
     }
     void Store(Slot slot, Word word, std::memory_order order) {
       if constexpr (kBarriers.colours) return colour::Store(memory_, slot, word, order);
+      mutator_.NoteStore(slot, word);
       memory_.Store(slot, word, order);
     }
     Word Exchange(Slot slot, Word word, std::memory_order order) {
       if constexpr (kBarriers.colours) return colour::Exchange(memory_, slot, word, order);
+      mutator_.NoteStore(slot, word);
       return memory_.Exchange(slot, word, order);
     }
     Word CompareExchange(Slot slot, Word expected, Word desired, std::memory_order order) {
       if constexpr (kBarriers.colours)
         return colour::CompareExchange(memory_, slot, expected, desired, order);
+      mutator_.NoteStore(slot, desired);
       return memory_.CompareExchange(slot, expected, desired, order);
     }
     static Slot SlotAt(Slot slot, Index index) { return slot + index * sizeof(Word); }
@@ -292,11 +312,13 @@ class BasicMutator : public MutatorCore {
     return HeaderAt(OffsetOf(object)).Load(kRelaxed);
   }
 
+  template <bool kMayCollect = true>
   [[gnu::always_inline]] Value Bump(const Layout& layout, uint64_t length, uint64_t size) {
     Tlab& tlab = state().tlab;
     const Offset object = tlab.top;
     if (object + size > tlab.limit) [[unlikely]] {
-      return Wrap(AllocateSlowly(layout.empty_header, length));
+      return Wrap(kMayCollect ? AllocateSlowly(layout.empty_header, length)
+                              : TryAllocateSlowly(layout.empty_header, length));
     }
     tlab.top = object + size;
     HeaderAt(object).Store(layout.empty_header | header::Make<uint64_t>(0, length), kRelaxed);

@@ -71,43 +71,66 @@ MutatorCore::~MutatorCore() {
   });
 }
 
-void MutatorCore::Yield() { plan_.parts().world.Yield(&state_); }
+void MutatorCore::YieldSlowly() {
+  plan_.parts().world.Yield(&state_);
+  StressIfAsked();
+}
+
+void MutatorCore::StressIfAsked() {
+  if (!plan_.parts().options.stress) return;
+  plan_.Collect(state_, Collection::kYoung, Cause::kStress);
+  Deliver();
+}
 
 void MutatorCore::Leave() {
   CheckAttached();
   plan_.parts().world.Leave(&state_);
 }
 
-void MutatorCore::Enter() { plan_.parts().world.Enter(&state_); }
+void MutatorCore::Enter() {
+  plan_.parts().world.Enter(&state_);
+  StressIfAsked();
+}
 
 void MutatorCore::Deliver() {
   Parts& parts = plan_.parts();
-  if (!parts.monitor.HasUndelivered()) return;
+  if (!parts.HasUndelivered()) return;
   const World::Outside outside(parts.world, &state_);
-  parts.monitor.Deliver();
+  parts.Deliver();
 }
 
 uint64_t MutatorCore::AllocateSlowly(uint64_t empty_header, uint64_t length) {
+  Poll();
+  return Create(empty_header, length, Mode::kMayCollect);
+}
+
+uint64_t MutatorCore::TryAllocateSlowly(uint64_t empty_header, uint64_t length) {
+  return Create(empty_header, length, Mode::kNeverCollect);
+}
+
+uint64_t MutatorCore::Create(uint64_t empty_header, uint64_t length, Mode mode) {
   Parts& parts = plan_.parts();
   const Objects& objects = parts.space.objects();
-  Poll();
+  const Geometry& geometry = objects.GeometryOf(empty_header);
   const uint64_t header = header::Length::Set(empty_header, std::min(length, header::kMaxLength));
   const uint64_t size = objects.SizeOf(header);
   Offset object = 0;
   bool may_have_paused = false;
   if (length <= header::kMaxLength && parts.space.RegionsFor(size) <= parts.space.max_regions()) {
-    object = parts.allocator.Bump(state_.tlab, size);
-    may_have_paused = object == 0;
-    if (object == 0) object = Obtain(size);
+    if (!geometry.immovable) object = parts.allocator.Bump(state_.tlab, size);
+    may_have_paused = object == 0 && mode == Mode::kMayCollect;
+    if (object == 0) object = Obtain(header, mode);
   }
   uint64_t word = objects.Encode(object);
   if (object == 0) {
     parts.space.events().Add(Event::kAllocationRefused);
   } else {
     objects.SetHeader(object, header);
+    if (geometry.has_hooks) parts.roots.natives().Add(object, header::LayoutId::Get(header));
     if (sample_interval_ != 0) Sample(word, size);
   }
-  if (may_have_paused && parts.monitor.HasUndelivered()) {
+  if (parts.options.stress) state_.tlab.limit = state_.tlab.top;
+  if (may_have_paused && parts.HasUndelivered()) {
     const Rooted result(*this, word);
     Deliver();
     word = result.word();
@@ -115,12 +138,19 @@ uint64_t MutatorCore::AllocateSlowly(uint64_t empty_header, uint64_t length) {
   return word;
 }
 
-Offset MutatorCore::Obtain(uint64_t size) {
-  const uint64_t allocated = state_.tlab.allocated();
-  const uint64_t bytes = allocated - std::exchange(paced_bytes_, allocated);
-  plan_.parts().space.clock().Charge(bytes);
-  plan_.KeepPace(state_, bytes);
-  const Allocator::Block block = plan_.Allocate(state_, size);
+Offset MutatorCore::Obtain(uint64_t header, Mode mode) {
+  const Objects& objects = plan_.parts().space.objects();
+  const uint64_t size = objects.SizeOf(header);
+  const Plan::Request request = {size, header, objects.GeometryOf(header).immovable};
+  if (mode == Mode::kMayCollect) {
+    const uint64_t allocated = state_.tlab.allocated();
+    const uint64_t bytes = allocated - std::exchange(paced_bytes_, allocated);
+    plan_.parts().space.clock().Charge(bytes);
+    plan_.KeepPace(state_, bytes);
+  }
+  const Allocator::Block block = mode == Mode::kMayCollect
+                                     ? plan_.Allocate(state_, request)
+                                     : plan_.AllocateWithoutCollecting(state_, request);
   if (block.start != 0 && !block.zeroed) std::memset(state_.base + block.start, 0, size);
   return block.start;
 }
@@ -155,6 +185,7 @@ uint64_t MutatorCore::CloneWith(
   CheckObject(object, KindsOf(ObjectKind::kPlain));
   const Objects& objects = plan_.parts().space.objects();
   const uint64_t header = objects.Header(objects.Decode(object));
+  if (kChecked && objects.GeometryOf(header).has_hooks) Fatal(misuse::kWrongKind);
   const Rooted original(*this, object);
   const uint64_t clone = AllocateSlowly(header::Make<uint64_t>(header::LayoutId::Get(header), 0),
                                         objects.LengthOf(header));
@@ -166,7 +197,7 @@ uint64_t MutatorCore::CloneWith(
   // marker would heal a stale word in it.
   Space& space = plan_.parts().space;
   if (sample_interval_ == 0 && space.RegionOf(to).type() == RegionType::kEden &&
-      !space.coloured()) {
+      !space.coloured() && plan_.parts().audit == nullptr) {
     objects.WithWord([&]<class Word>() { CopyToUnseen<Word>(objects, header, from, to); });
     return clone;
   }
@@ -186,17 +217,9 @@ uint64_t MutatorCore::CloneWith(
   return clone;
 }
 
-void MutatorCore::LogOverwritten(uint64_t word) {
-  if (!SatbQueue::TryLog(state_.satb_buffer, word)) [[unlikely]] {
-    LogSlowly(word);
-  }
-}
+void MutatorCore::LogSlowly(uint64_t word) { plan_.parts().satb.Log(state_.satb_buffer, word); }
 
-[[gnu::noinline]] void MutatorCore::LogSlowly(uint64_t word) {
-  plan_.parts().satb.Log(state_.satb_buffer, word);
-}
-
-uint64_t MutatorCore::Heal(Offset slot, uint64_t word) {
+uint64_t MutatorCore::HealSlowly(Offset slot, uint64_t word) {
   return plan_.parts().relocator->Heal(slot, word);
 }
 
@@ -282,13 +305,35 @@ uint64_t MutatorCore::TakeDue() {
 
 void MutatorCore::Collect(Collection collection) {
   CheckAttached();
-  plan_.Collect(state_, collection);
+  plan_.Collect(state_, collection, Cause::kRequested);
+  Deliver();
+  StressIfAsked();
+}
+
+void MutatorCore::WalkLiveObjects(const std::function<void(uint64_t)>& visit) {
+  CheckAttached();
+  const Objects& objects = plan_.parts().space.objects();
+  plan_.ForEachLiveObject(state_, [&](Offset object) { visit(objects.Encode(object)); });
+  Deliver();
+  StressIfAsked();
+}
+
+// A cycle that is already running could not free what has died since it began.
+void MutatorCore::AddExternalBytes(uint64_t bytes) {
+  Poll();
+  Parts& parts = plan_.parts();
+  if (!parts.external.Add(bytes, parts.space.usage().used())) return;
+  plan_.Collect(state_, Collection::kYoung, Cause::kExternalMemory);
+  Deliver();
+  if (!parts.external.NeedsCycle(parts.space.usage().used())) return;
+  plan_.RunCycleTo(state_, CyclePoint::kStarted, Cause::kExternalMemory);
+  plan_.RunCycleTo(state_, CyclePoint::kIdle, Cause::kExternalMemory);
   Deliver();
 }
 
 void MutatorCore::RunCycleTo(CyclePoint point) {
   CheckAttached();
-  plan_.RunCycleTo(state_, point);
+  plan_.RunCycleTo(state_, point, Cause::kRequested);
   Deliver();
 }
 

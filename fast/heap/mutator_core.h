@@ -46,6 +46,7 @@ class MutatorCore {
   void Release(Pin pin);
 
   void Collect(Collection collection);
+  void AddExternalBytes(uint64_t bytes);
   void RunCycleTo(CyclePoint point);
   void StepCycle(uint64_t objects);
   void ReleaseCycle();
@@ -68,16 +69,21 @@ class MutatorCore {
 
   // Null if refused. `empty_header` has a length of 0.
   uint64_t AllocateSlowly(uint64_t empty_header, uint64_t length);
+  uint64_t TryAllocateSlowly(uint64_t empty_header, uint64_t length);
   // Calls copy_slots(from, to, first, count) for each run of slots that needs the barriers.
   uint64_t CloneWith(uint64_t object,
                      const std::function<void(uint64_t, uint64_t, size_t, size_t)>& copy_slots);
-  // The convention spares each function that has a barrier from saving registers for this call.
-  [[clang::preserve_most]] void LogOverwritten(uint64_t word);
-  [[clang::preserve_most]] uint64_t Heal(Offset slot, uint64_t word);
+  TENURE_RARE_CALL void LogOverwritten(uint64_t word) {
+    if (!state_.TryLog(word)) [[unlikely]] {
+      LogRarely(word);
+    }
+  }
+  TENURE_RARE_CALL uint64_t Heal(Offset slot, uint64_t word) { return HealSlowly(slot, word); }
   // By the marking that has just ended.
   bool IsUnreached(uint64_t word) const;
   void SetSampler(uint64_t interval, std::function<void(uint64_t, uint64_t)> sampler);
 
+  void WalkLiveObjects(const std::function<void(uint64_t)>& visit);
   uint32_t HashOf(uint64_t object);
   void WriteRuntimeBits(uint64_t object, uint32_t bits);
   uint64_t* NewCell(CellKind kind, uint64_t word);
@@ -107,16 +113,26 @@ class MutatorCore {
   void CheckLayout(const Layout& layout, uint64_t length, Kinds kinds) const {
     if constexpr (kChecked) RequireLayout(layout, length, kinds);
   }
+  void NoteStore(Offset slot, uint64_t word) const {
+    if constexpr (kChecked) AuditStore(slot, word);
+  }
 
  private:
-  [[clang::preserve_most]] void Yield();
-  [[clang::preserve_most]] void LogSlowly(uint64_t word);
+  enum class Mode : uint8_t { kMayCollect, kNeverCollect };
+
+  TENURE_RARE_CALL void Yield() { YieldSlowly(); }
+  TENURE_RARE_CALL void LogRarely(uint64_t word) { LogSlowly(word); }
+  void YieldSlowly();
+  void LogSlowly(uint64_t word);
+  uint64_t HealSlowly(Offset slot, uint64_t word);
+  void StressIfAsked();
+  uint64_t Create(uint64_t empty_header, uint64_t length, Mode mode);
   CellTable& TableOf(CellKind kind);
   void ReleaseCell(CellKind kind, uint64_t* cell);
-  Offset Obtain(uint64_t size);
+  Offset Obtain(uint64_t header, Mode mode);
   void Sample(uint64_t object, uint64_t size);
   void ChooseNextSample();
-  // Lets the log and the listeners hear of the pauses that this thread has run.
+  // Lets the log, the listeners and the destructors hear of the pauses that this thread has run.
   void Deliver();
   uint64_t NextRandom();
 
@@ -128,6 +144,7 @@ class MutatorCore {
   void RequirePayload(uint64_t object, size_t offset) const;
   void RequireTail(uint64_t object) const;
   void RequireLayout(const Layout& layout, uint64_t length, Kinds kinds) const;
+  void AuditStore(Offset slot, uint64_t word) const;
 
   MutatorState state_;
   Plan& plan_;

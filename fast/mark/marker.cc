@@ -13,12 +13,13 @@ Marker::Marker(Space& space, SatbQueue& satb, Relocator* relocator)
       pool_(space.options().mark_stack_entries),
       states_(space.max_workers()) {}
 
-void Marker::Start(std::span<uint64_t* const> roots, bool clear_soft) {
+void Marker::Start(const Roots& roots, bool clear_soft) {
+  holdings_ = roots.CopyHoldings();
   clear_soft_ = clear_soft;
   space_.objects().WithWord([&]<class Word>() {
     Budget budget;
     MarkWorker<Word> worker(*this, 0, /*shared=*/false, budget);
-    for (const uint64_t* root : roots) worker.Reach(space_.objects().Decode(*root));
+    for (const uint64_t* root : roots.cells()) worker.Reach(space_.objects().Decode(*root));
     worker.Quit(true);
   });
 }
@@ -43,7 +44,11 @@ bool Marker::WakeEphemerons() {
   return objects.WithWord([&]<class Word>() {
     Budget budget;
     MarkWorker<Word> worker(*this, 0, /*shared=*/false, budget);
-    uint64_t woken = 0;
+    uint64_t woken = std::erase_if(holdings_.holders, [&](const Holdings::Holder& holder) {
+      if (Resolve(holder.object) == 0) return false;
+      for (const Offset object : holdings_.Of(holder)) worker.Reach(object);
+      return true;
+    });
     for (WorkerState& state : states_) {
       woken += std::erase_if(state.discovered.ephemerons, [&](Offset ephemeron) {
         if (Resolve(objects.Target<Word>(objects.SlotOf(ephemeron, kReferentSlot))) == 0)
@@ -91,6 +96,7 @@ void Marker::Reset() {
   for (WorkerState& state : states_) state = {};
   root_ranges_.clear();
   overflows_.clear();
+  holdings_ = {};
   satb_.Reset();
 }
 

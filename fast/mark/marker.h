@@ -47,14 +47,14 @@ class Marker final : public Tracer {
 
   // In a pause, with TAMS set and the bitmap clear. Unless `clear_soft`, soft references are
   // strong.
-  void Start(std::span<uint64_t* const> roots, bool clear_soft);
+  void Start(const Roots& roots, bool clear_soft);
   void AddRootRegion(const Region& region);
 
   // True if the goal was reached, false if the budget ran out first.
   bool Run(Goal goal, Gang& gang, uint32_t workers, Budget& budget);
 
   // Between runs. Reaches the values of the ephemerons whose keys have been marked since they were
-  // scanned, and says whether there were any.
+  // scanned, and the holdings of marked objects, and says whether there were any.
   bool WakeEphemerons();
 
   // The rest are for pauses.
@@ -69,6 +69,8 @@ class Marker final : public Tracer {
 
   uint32_t worker_count() const override { return states_.size(); }
   Discovered& discovered(uint32_t worker) override { return states_[worker].discovered; }
+  Holdings& holdings() override { return holdings_; }
+  const Holdings& holdings() const { return holdings_; }
   Offset Resolve(Offset object) const override;
   void Redirect(uint32_t /*worker*/, Offset /*slot*/, Offset /*target*/) override {}
   void TraceFrom(std::vector<Offset>& objects, const std::vector<Offset>& slots,
@@ -102,6 +104,8 @@ class Marker final : public Tracer {
   WorkPool pool_;
   std::vector<WorkerState> states_;
   bool clear_soft_ = false;
+  // A copy made at the start is part of the snapshot, so native storage needs no barrier.
+  Holdings holdings_;
 
   Mutex mutex_;
   std::vector<Window> root_ranges_;

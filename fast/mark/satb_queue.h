@@ -20,12 +20,7 @@ class SatbQueue {
 
   explicit SatbQueue(Space& space) : space_(space) {}
 
-  // By the buffer's mutator. TryLog makes no call, and fails if `word` would fill the buffer.
-  static bool TryLog(Buffer& buffer, uint64_t word) {
-    if (buffer.capacity() - buffer.size() <= 1) return false;
-    buffer.push_back(word);
-    return true;
-  }
+  // By the buffer's mutator.
   void Log(Buffer& buffer, uint64_t word) {
     buffer.reserve(space_.options().satb_buffer_entries);
     buffer.push_back(word);

@@ -20,7 +20,7 @@ class LayoutTable {
 
   LayoutTable(Reservation memory, SlotFormat format);
 
-  Result<Layout> Register(const Shape& shape);
+  Result<Layout> Register(const Shape& shape, bool has_hooks = false);
   bool IsRegistered(LayoutId id) const {
     // Acquire: pairs with the release in Register.
     return id >= kFirstLayoutId && id < next_id_.Load(kAcquire);

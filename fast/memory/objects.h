@@ -143,9 +143,9 @@ class Objects {
     ForEachSlot<Word>(object, word, FirstTracedSlot(GeometryOf(word)), window, visit);
   }
 
-  // In the checked build, makes dead memory read as no valid header or payload.
-  void Poison(Offset begin, Offset end) const {
-    if constexpr (kChecked) std::fill(Address(begin), Address(end), std::byte{0xde});
+  // In the checked build, or if `always`, makes dead memory read as no valid header or payload.
+  void Poison(Offset begin, Offset end, bool always = false) const {
+    if (kChecked || always) std::fill(Address(begin), Address(end), std::byte{0xde});
   }
 
  private:

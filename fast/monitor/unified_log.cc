@@ -44,12 +44,17 @@ void UnifiedLog::Write(const Record& record) {
   Flush();
 }
 
+std::string TitleOf(Cause cause, const char* for_allocation) {
+  const bool named =
+      cause == Cause::kRequested || cause == Cause::kExternalMemory || cause == Cause::kStress;
+  return named ? std::string(NameOf(cause)) : for_allocation;
+}
+
 std::string UnifiedLog::BeginPlainPause(const PauseRecord& pause) {
   const Notification& summary = pause.summary;
   const bool full = summary.kind == PauseKind::kFull;
-  std::string title =
-      absl::StrFormat("Pause %s (%s)", full ? "Full" : "Young",
-                      summary.cause == Cause::kRequested ? "System.gc()" : "Allocation Failure");
+  std::string title = absl::StrFormat("Pause %s (%s)", full ? "Full" : "Young",
+                                      TitleOf(summary.cause, "Allocation Failure"));
   At(summary.id, summary.start);
   Line(kStart, "%s", title);
   if (full) DescribeFullPhases(pause);

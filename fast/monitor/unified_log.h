@@ -124,6 +124,9 @@ std::unique_ptr<UnifiedLog> NewParallelLog(const Options& options, std::vector<O
                                            bool serial);
 std::unique_ptr<UnifiedLog> NewZLog(const Options& options, std::vector<Output> outputs);
 
+// As collectors other than G1 name a cause.
+std::string TitleOf(Cause cause, const char* for_allocation);
+
 }  // namespace tenure::fast::logging
 
 #endif  // TENURE_FAST_MONITOR_UNIFIED_LOG_H_

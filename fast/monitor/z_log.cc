@@ -15,8 +15,7 @@ class ZLog final : public UnifiedLog {
     const Notification& summary = pause.summary;
     At(summary.id, summary.start + summary.duration);
     if (summary.kind == PauseKind::kMarkStart) {
-      cycle_title_ = summary.cause == Cause::kRequested ? "Garbage Collection (System.gc())"
-                                                        : "Garbage Collection (Allocation Rate)";
+      cycle_title_ = "Garbage Collection (" + TitleOf(summary.cause, "Allocation Rate") + ")";
       used_before_cycle_ = summary.before.used();
       Line(kStart, "%s", cycle_title_);
     }
@@ -36,7 +35,7 @@ class ZLog final : public UnifiedLog {
     Line(kGc, "%s %s->%s", cycle_title_, share(used_before_cycle_), share(record.used_bytes));
   }
 
-  const char* cycle_title_ = "";
+  std::string cycle_title_;
   uint64_t used_before_cycle_ = 0;
 };
 

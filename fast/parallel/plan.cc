@@ -16,25 +16,25 @@ class ParallelPlan final : public Plan {
  public:
   explicit ParallelPlan(Parts::Foundation foundation) : Plan(std::move(foundation)) { Replan(); }
 
-  Allocator::Block Allocate(MutatorState& self, uint64_t size) override {
+  Allocator::Block Allocate(MutatorState& self, const Request& request) override {
     while (true) {
-      Allocator::Block block = TryAllocate(self, size, /*after_pause=*/false);
+      Allocator::Block block = TryAllocate(self, request, /*after_pause=*/false);
       if (block.start != 0) return block;
-      const auto collect = [&] { block = CollectAndAllocate(self, size); };
+      const auto collect = [&] { block = CollectAndAllocate(self, request); };
       if (parts_.TryWithWorldStopped(&self, collect)) return block;
     }
   }
 
-  void Collect(MutatorState& self, Collection collection) override {
+  void Collect(MutatorState& self, Collection collection, Cause cause) override {
     parts_.WithWorldStopped(&self, [&] {
-      if (collection == Collection::kFull) return CollectFully(Cause::kRequested);
-      CollectYoung(Cause::kRequested);
+      if (collection == Collection::kFull) return CollectFully(cause);
+      CollectYoung(cause);
     });
   }
 
   // A full collection finds all that a whole cycle would.
-  void RunCycleTo(MutatorState& self, CyclePoint point) override {
-    if (point == CyclePoint::kIdle) Collect(self, Collection::kFull);
+  void RunCycleTo(MutatorState& self, CyclePoint point, Cause cause) override {
+    if (point == CyclePoint::kIdle) Collect(self, Collection::kFull, cause);
   }
 
   void Replan() override {
@@ -43,19 +43,20 @@ class ParallelPlan final : public Plan {
   }
 
  private:
-  Allocator::Block CollectAndAllocate(MutatorState& self, uint64_t size) {
-    if (!policy_.WantsFullCollection(parts_.occupancy()) && CollectYoung(CauseOf(size))) {
-      const Allocator::Block block = TryAllocate(self, size, /*after_pause=*/true);
+  Allocator::Block CollectAndAllocate(MutatorState& self, const Request& request) {
+    if (!policy_.WantsFullCollection(parts_.occupancy()) && CollectYoung(CauseOf(request.size))) {
+      const Allocator::Block block = TryAllocate(self, request, /*after_pause=*/true);
       if (block.start != 0) return block;
     }
-    return CompactAndAllocate(self, size);
+    return CompactAndAllocate(self, request);
   }
 
   // False if there was no room for some copy.
   bool CollectYoung(Cause cause) {
     Pause pause(*this, parts_.next_collection_id++, cause);
-    const auto [result, report] =
-        RunEvacuation(parts_, policy_, pause, [] { return std::vector<Region*>(); });
+    const auto [result, report] = RunEvacuation(parts_, policy_, pause, [&] {
+      return cause == Cause::kStress ? TakeAllMovableRegions(parts_) : std::vector<Region*>();
+    });
     policy_.RecordEvacuation(report);
     if (report.for_allocation) parts_.space.Resize(policy_.GrownSize(parts_.occupancy()));
     pause.End(PauseKind::kYoung);

@@ -34,7 +34,8 @@ void Cycle::Start(bool clear_soft, uint64_t runway_bytes) {
   for (Region& region : parts_.space.regions()) {
     if (region.IsTenured()) region.top_at_mark_start = region.top;
   }
-  parts_.marker.Start(parts_.roots.Gather().cells(), clear_soft);
+  parts_.immovables.Reset(/*holes_open=*/false);
+  parts_.marker.Start(parts_.roots.Gather(), clear_soft);
   parts_.world.SetMarking(true);
   Enter(CyclePhase::kStarted);
 
@@ -84,6 +85,7 @@ uint64_t Cycle::TakeCensus() {
 }
 
 void Cycle::FreeDeadRegions() {
+  parts_.immovables.Reset(/*holes_open=*/false);
   for (Region& region : parts_.space.regions()) {
     if (!region.IsDead()) continue;
     parts_.space.Free(region);
@@ -110,6 +112,7 @@ void Cycle::Abort() {
 void Cycle::End(Edge edge) {
   EndLogged(edge);
   Report(ConcurrentPhase::kCycle, edge);
+  parts_.immovables.Reset(/*holes_open=*/true);
   Enter(CyclePhase::kIdle);
   task_.SetHeld(false);
 }

@@ -1,5 +1,6 @@
 #include "tenure/fast/plan/moving.h"
 
+#include <algorithm>
 #include <numeric>
 #include <utility>
 
@@ -30,7 +31,8 @@ GenerationPolicy::Evacuation ReportOf(const EvacuationResult& result, const Noti
                      .card_time = card_time,
                      .copy_time = trace_time - card_time + reference_time,
                      .region_time = post_time - reference_time},
-          .for_allocation = pause.cause != Cause::kRequested,
+          .for_allocation =
+              pause.cause == Cause::kAllocation || pause.cause == Cause::kHumongousAllocation,
           .survivor_bytes_by_age = work.survivor_bytes,
           .promoted_bytes = Sum(work.young_bytes) - Sum(work.survivor_bytes),
           .kept_garbage_bytes = kept_garbage_bytes,
@@ -70,6 +72,7 @@ Evacuated RunEvacuation(Parts& parts, const GenerationPolicy& policy, Pause& pau
     using Scope = ReferenceProcessor::Scope;
     reference_time = pause.Phase("Reference Processing", [&] {
       parts.references.Process(evacuator, mixed ? Scope::kAll : Scope::kYoung);
+      roots.SetHoldings(evacuator.holdings());
     });
     pause.Phase("Free Collection Set", [&] { result = evacuator.Finish(); });
     parts.refiner.Swap();
@@ -90,6 +93,21 @@ Evacuated RunEvacuation(Parts& parts, const GenerationPolicy& policy, Pause& pau
   return {std::move(result), report};
 }
 
+std::vector<Region*> TakeAllMovableRegions(Parts& parts) {
+  std::vector<Region*> movable;
+  parts.space.set_promotion_region(nullptr);
+  for (Region& region : parts.space.regions()) {
+    if (region.IsMovableOld()) {
+      movable.push_back(&region);
+    } else if (region.IsTenured()) {
+      Card* const cards = parts.refiner.primary().data();
+      std::fill(cards + CardIndexOf(region.bottom),
+                cards + CardIndexOf(AlignUp(region.top, kCardBytes)), Card::kDirty);
+    }
+  }
+  return movable;
+}
+
 void RunFullCollection(Plan& plan, SizePolicy& policy, Cause cause, bool clear_soft,
                        const std::function<void()>& prepare) {
   Parts& parts = plan.parts();
@@ -105,12 +123,15 @@ void RunFullCollection(Plan& plan, SizePolicy& policy, Cause cause, bool clear_s
     prepare();
     parts.refiner.Interrupt();
     parts.allocator.Restart();
+    parts.immovables.Reset(/*holes_open=*/true);
+    // While the last cycle's marks still tell ambiguous roots which objects are dead.
+    const Roots roots = parts.roots.Gather();
     for (Region& region : space.regions()) {
       space.bitmap().Clear(region.bottom, AlignUp(region.top_at_mark_start, kCardBytes));
       region.top_at_mark_start = region.top;
     }
     Budget budget;
-    marker.Start(parts.roots.Gather().cells(), clear_soft || last_resort);
+    marker.Start(roots, clear_soft || last_resort);
     marker.Run(Marker::Goal::kEverything, gang, workers, budget);
     parts.references.Process(marker, ReferenceProcessor::Scope::kAll);
     if (parts.relocator != nullptr) parts.relocator->Forget();

@@ -20,6 +20,9 @@ struct Evacuated {
 Evacuated RunEvacuation(Parts& parts, const GenerationPolicy& policy, Pause& pause,
                         const std::function<std::vector<Region*>()>& prepare);
 
+// For `prepare` under stress. They need no remembered sets: the cards of all the rest are dirtied.
+std::vector<Region*> TakeAllMovableRegions(Parts& parts);
+
 // A whole pause. `prepare` ends whatever the plan has under way. The last resort clears soft
 // references in any case.
 void RunFullCollection(Plan& plan, SizePolicy& policy, Cause cause, bool clear_soft,

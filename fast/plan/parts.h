@@ -6,12 +6,15 @@
 #include <memory>
 
 #include "tenure/fast/allocate/allocator.h"
+#include "tenure/fast/allocate/immovables.h"
 #include "tenure/fast/evacuate/evacuator.h"
 #include "tenure/fast/mark/marker.h"
 #include "tenure/fast/monitor/monitor.h"
+#include "tenure/fast/plan/external_memory.h"
 #include "tenure/fast/policy/size.h"
 #include "tenure/fast/references/reference_processor.h"
 #include "tenure/fast/remember/refiner.h"
+#include "tenure/fast/verify/write_audit.h"
 #include "tenure/spec/inspector.h"
 
 namespace tenure::fast::inline TENURE_BUILD {
@@ -38,14 +41,24 @@ struct Parts {
   bool TryWithWorldStopped(MutatorState* self, const std::function<void()>& body);
   void WithWorldStopped(MutatorState* self, const std::function<void()>& body);
 
+  // The log, the listeners and the destructors are told of pauses afterwards, from outside the
+  // heap. This is for mutators: a destructor never runs on a thread that the program does not know.
+  bool HasUndelivered() { return monitor.HasUndelivered() || roots.natives().HasDueDestructors(); }
+  void Deliver() {
+    monitor.Deliver();
+    roots.natives().RunDestructors();
+  }
+
   const std::unique_ptr<Space> owned_space;
   Space& space = *owned_space;
   const Options& options = space.options();
-  World world;
+  const bool verifies = options.verify || options.stress;
+  World world{options.stress};
   ThreadStarter starter{options.thread_failure_from};
   Gang pause_gang;
-  RootSet roots{space.objects(), world};
+  RootSet roots{space, world};
   Allocator allocator{space, world};
+  Immovables immovables{space, allocator};
   Refiner refiner{space, world};
   SatbQueue satb{space};
   const std::unique_ptr<Relocator> relocator =
@@ -54,6 +67,10 @@ struct Parts {
   ReferenceProcessor references{space, roots, pause_gang};
   Evacuator evacuator{space, pause_gang};
   Monitor monitor;
+  ExternalMemory external{options.external_step_bytes};
+  // Coloured slots need none: the verifier sees a word that has no colour.
+  const std::unique_ptr<WriteAudit> audit =
+      kChecked && verifies && !space.coloured() ? std::make_unique<WriteAudit>(space) : nullptr;
 
   PauseObserver observer;
   uint64_t eden_target_regions = 0;

@@ -42,14 +42,20 @@ Pause::Pause(Plan& plan, uint64_t id, Cause cause) : plan_(plan), parts_(plan.pa
       .id = id, .cause = cause, .start = parts_.pause_start, .before = parts_.space.usage()};
   record_.regions_before = CountsOf(parts_.occupancy());
   record_.cpu = CpuTimeSoFar(parts_.options);
+  if (parts_.audit != nullptr) {
+    if (const std::optional<Error> error = parts_.audit->Check()) Fatal(error->message);
+  }
   Verify("before");
 }
 
 void Pause::Verify(std::string_view when) {
-  if (!parts_.options.verify) return;
+  if (!parts_.verifies) return;
   if (const std::optional<Error> error = VerifyHeap(plan_.view())) {
+    const std::string hint = parts_.options.stress && when == "before"
+                                 ? ". The usual cause is a " + std::string(misuse::kStale)
+                                 : "";
     Fatal("the heap is corrupt " + std::string(when) + " GC(" + std::to_string(record_.summary.id) +
-          "): " + error->message);
+          "): " + error->message + hint);
   }
 }
 
@@ -59,6 +65,7 @@ void Pause::End(PauseKind kind) {
   plan_.Replan();
   space.events().Add(EventOf(kind));
   Verify("after");
+  if (parts_.audit != nullptr) parts_.audit->Restart();
   const Cause cause = record_.summary.cause;
   if (parts_.observer) parts_.observer(kind, cause, Inspection(plan_.view()));
 

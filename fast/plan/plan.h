@@ -2,6 +2,7 @@
 #define TENURE_FAST_PLAN_PLAN_H_
 
 #include <cstdint>
+#include <functional>
 #include <utility>
 
 #include "tenure/fast/plan/parts.h"
@@ -13,6 +14,8 @@ namespace tenure::fast::inline TENURE_BUILD {
 // A collector: which pauses a mutator's allocation or request leads to. No inline path calls it.
 class Plan {
  public:
+  using Request = Allocator::Request;
+
   explicit Plan(Parts::Foundation foundation) : parts_(std::move(foundation)) {}
   virtual ~Plan() = default;
 
@@ -22,14 +25,19 @@ class Plan {
 
   // Memory for an object that the TLAB has no room for; none if it is refused. No safepoint may
   // come before the object has its header.
-  virtual Allocator::Block Allocate(MutatorState& self, uint64_t size) = 0;
+  virtual Allocator::Block Allocate(MutatorState& self, const Request& request) = 0;
   // Starts or does the concurrent work that the mutator's last `bytes` call for.
   virtual void KeepPace(MutatorState& /*self*/, uint64_t /*bytes*/) {}
-  virtual void Collect(MutatorState& self, Collection collection) = 0;
-  virtual void RunCycleTo(MutatorState& self, CyclePoint point) = 0;
+  // With Cause::kStress, a young one moves every object that it can, unless a cycle is held.
+  virtual void Collect(MutatorState& self, Collection collection, Cause cause) = 0;
+  virtual void RunCycleTo(MutatorState& self, CyclePoint point, Cause cause) = 0;
+  void ForEachLiveObject(MutatorState& self, const std::function<void(Offset)>& visit);
   virtual void StepCycle(MutatorState& /*self*/, uint64_t /*objects*/) {}
   virtual void ReleaseCycle() {}
   virtual void StepRefinement(MutatorState& /*self*/, uint64_t /*cards*/) {}
+
+  // Not a safepoint. Takes any free region, so the next pause may have nowhere to copy to.
+  Allocator::Block AllocateWithoutCollecting(MutatorState& self, const Request& request);
 
   // In pauses.
 
@@ -38,17 +46,24 @@ class Plan {
   virtual HeapView view();
 
  protected:
-  Allocator::Block TryAllocate(MutatorState& self, uint64_t size, bool after_pause);
+  Allocator::Block TryAllocate(MutatorState& self, const Request& request, bool after_pause);
   Cause CauseOf(uint64_t size) const {
     return parts_.space.IsHumongous(size) ? Cause::kHumongousAllocation : Cause::kAllocation;
   }
   // The last two remedies, in a pause. The allocation is tried with the world still stopped, so no
   // other thread can take the space, and a refusal is final after one round.
-  Allocator::Block CompactAndAllocate(MutatorState& self, uint64_t size);
+  Allocator::Block CompactAndAllocate(MutatorState& self, const Request& request);
   // With Cause::kLastResort, clears soft references and compacts everything.
   virtual void CollectFully(Cause cause) = 0;
 
   Parts parts_;
+
+ private:
+  // An immovable or humongous object, or any other in a borrowed region.
+  Allocator::Block AllocateTenured(MutatorState& self, const Request& request, bool ignore_limits);
+  bool StartsTenured(const Request& request) const {
+    return request.immovable || parts_.space.IsHumongous(request.size);
+  }
 };
 
 }  // namespace tenure::fast::inline TENURE_BUILD

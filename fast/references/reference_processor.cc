@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 #include <span>
 #include <utility>
 
@@ -10,6 +11,33 @@ namespace {
 
 constexpr uint64_t kNanosecondsPerReference = 20;
 constexpr uint64_t kPrefetchDistance = 8;
+
+// A holder waits among the ephemerons, as an odd number.
+Offset StandIn(size_t holder) { return 2 * holder + 1; }
+bool IsStandIn(Offset waiter) { return waiter % 2 != 0; }
+
+void Enrol(const Tracer& tracer, WaitingEphemerons& waiting, Offset waiter, Offset key) {
+  if (tracer.Resolve(key) != 0) {
+    waiting.ready().push_back(waiter);
+  } else {
+    waiting.Wait(waiter, key);
+  }
+}
+
+// Traces from `slots`, and from the holdings that the stand-ins name, which are updated.
+void TraceHeld(Tracer& tracer, const std::vector<Offset>& stand_ins,
+               const std::vector<Offset>& slots, WaitingEphemerons& waiting) {
+  Holdings& holdings = tracer.holdings();
+  std::vector<Offset> held;
+  for (const Offset stand_in : stand_ins) {
+    std::ranges::copy(holdings.Of(holdings.holders[stand_in / 2]), std::back_inserter(held));
+  }
+  tracer.TraceFrom(held, slots, waiting);
+  auto moved = held.begin();
+  for (const Offset stand_in : stand_ins) {
+    for (Offset& object : holdings.Of(holdings.holders[stand_in / 2])) object = *moved++;
+  }
+}
 
 }  // namespace
 
@@ -23,6 +51,8 @@ bool ReferenceProcessor::RegisterFinalizer(Offset object) {
 
 void ReferenceProcessor::Process(Tracer& tracer, Scope scope, bool may_defer) {
   WaitingEphemerons waiting;
+  const std::vector<Holdings::Holder>& holders = tracer.holdings().holders;
+  for (size_t i = 0; i < holders.size(); ++i) Enrol(tracer, waiting, StandIn(i), holders[i].object);
   TraceEphemerons(tracer, waiting);
   const auto reached = [&](Offset object) { return tracer.Resolve(object) != 0; };
   const bool defer = may_defer && std::ranges::all_of(young_finalizable_, reached) &&
@@ -39,9 +69,12 @@ void ReferenceProcessor::Process(Tracer& tracer, Scope scope, bool may_defer) {
   settle_weak();
   Settle(tracer, &Discovered::phantom, gang_);
   waiting.ForEachWaiting([&](Offset ephemeron) {
+    if (IsStandIn(ephemeron)) return;
     if (Clear(ephemeron) != ObjectKind::kPlain) space_.events().Add(Event::kEphemeronCleared);
   });
-  SettleWeakHandles(tracer);
+  const auto resolve = [&](Offset object) { return tracer.Resolve(object); };
+  roots_.SweepWeak(resolve);
+  roots_.natives().Sweep(resolve, /*young_only=*/scope == Scope::kYoung);
 }
 
 Offset ReferenceProcessor::ReferentOf(Offset reference) const {
@@ -51,31 +84,29 @@ Offset ReferenceProcessor::ReferentOf(Offset reference) const {
 
 void ReferenceProcessor::TraceEphemerons(Tracer& tracer, WaitingEphemerons& waiting) {
   const Objects& objects = space_.objects();
-  std::vector<Offset> no_objects;
+  std::vector<Offset> stand_ins;
   std::vector<Offset> values;
   // After the first round, only worker 0 has traced.
   for (uint32_t workers = tracer.worker_count();; workers = 1) {
     for (uint32_t worker = 0; worker < workers; ++worker) {
       std::vector<Offset>& found = tracer.discovered(worker).ephemerons;
-      for (const Offset ephemeron : found) {
-        const Offset key = ReferentOf(ephemeron);
-        if (tracer.Resolve(key) != 0) {
-          waiting.ready().push_back(ephemeron);
-        } else {
-          waiting.Wait(ephemeron, key);
-        }
-      }
+      for (const Offset ephemeron : found) Enrol(tracer, waiting, ephemeron, ReferentOf(ephemeron));
       found.clear();
     }
     if (waiting.ready().empty()) return;
+    stand_ins.clear();
     values.clear();
     for (const Offset ephemeron : waiting.ready()) {
+      if (IsStandIn(ephemeron)) {
+        stand_ins.push_back(ephemeron);
+        continue;
+      }
       tracer.Redirect(0, objects.SlotOf(ephemeron, kReferentSlot),
                       tracer.Resolve(ReferentOf(ephemeron)));
       values.push_back(objects.SlotOf(ephemeron, kEphemeronValueSlot));
     }
     waiting.ready().clear();
-    tracer.TraceFrom(no_objects, values, waiting);
+    TraceHeld(tracer, stand_ins, values, waiting);
   }
 }
 
@@ -158,23 +189,14 @@ void ReferenceProcessor::FinalizeUnreached(Tracer& tracer, Scope scope,
   space_.events().Add(Event::kFinalizerDue, due.size());
 }
 
-void ReferenceProcessor::SettleWeakHandles(const Tracer& tracer) {
-  const Objects& objects = space_.objects();
-  for (uint64_t& cell : roots_.weak_handles().cells()) {
-    if (const Offset target = objects.Decode(cell)) cell = objects.Encode(tracer.Resolve(target));
-  }
-}
-
 void ReferenceProcessor::ForEachWeakRoot(const std::function<void(Offset&)>& visit) {
   std::ranges::for_each(young_finalizable_, visit);
   std::ranges::for_each(old_finalizable_, visit);
-  const Objects& objects = space_.objects();
-  for (uint64_t& cell : roots_.weak_handles().cells()) {
-    if (Offset target = objects.Decode(cell)) {
-      visit(target);
-      cell = objects.Encode(target);
-    }
-  }
+  roots_.natives().ForEach(visit);
+  roots_.SweepWeak([&](Offset object) {
+    visit(object);
+    return object;
+  });
 }
 
 }  // namespace tenure::fast::inline TENURE_BUILD

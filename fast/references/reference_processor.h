@@ -1,11 +1,12 @@
 // Decides what becomes of references, finalizers, ephemerons and weak handles, at the end of any
 // trace: an evacuation, Remark or a full collection.
 //
-//   1. Trace the values of ephemerons with live keys, to a fixpoint.
+//   1. Trace the values of ephemerons with live keys, and the holdings of live objects, to a
+//   fixpoint.
 //   2. Clear the soft and weak references whose referents have not been reached.
 //   3. Make due the finalizers of objects not reached, and trace from those, ephemerons again too.
 //   4. Clear what still refers to an object not reached: phantom references, references first
-//      found in step 3, ephemerons and weak handles.
+//      found in step 3, ephemerons, weak handles and weak tables. Make destructors due.
 
 #ifndef TENURE_FAST_REFERENCES_REFERENCE_PROCESSOR_H_
 #define TENURE_FAST_REFERENCES_REFERENCE_PROCESSOR_H_
@@ -39,7 +40,8 @@ class ReferenceProcessor {
   void ProcessAllButUnqueued(Tracer& tracer) { Process(tracer, Scope::kAll, /*may_defer=*/true); }
   void SettleUnqueued(Tracer& tracer, Gang& gang) { Settle(tracer, &Discovered::unqueued, gang); }
 
-  // In a pause. `visit` may rewrite each registered object and weak handle target.
+  // In a pause. `visit` may rewrite each object that is known outside the heap without being a
+  // root.
   void ForEachWeakRoot(const std::function<void(Offset&)>& visit);
 
  private:
@@ -47,7 +49,6 @@ class ReferenceProcessor {
   void Process(Tracer& tracer, Scope scope, bool may_defer);
   void Settle(Tracer& tracer, ReferenceList Discovered::* list, Gang& gang);
   void FinalizeUnreached(Tracer& tracer, Scope scope, WaitingEphemerons& waiting);
-  void SettleWeakHandles(const Tracer& tracer);
   // Gives the kind of reference that it cleared; kPlain if it was cleared already.
   ObjectKind Clear(Offset reference);
   Offset ReferentOf(Offset reference) const;

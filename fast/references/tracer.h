@@ -7,6 +7,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "tenure/fast/memory/offset.h"
+#include "tenure/fast/roots/holdings.h"
 #include "tenure/fast/sync/build.h"
 #include "tenure/spec/layout.h"
 
@@ -93,6 +94,8 @@ class Tracer {
  public:
   virtual uint32_t worker_count() const = 0;
   virtual Discovered& discovered(uint32_t worker) = 0;
+  // As they were when the trace began, without those that it has been through.
+  virtual Holdings& holdings() = 0;
 
   // Where the object is now, or 0 if it has not been reached.
   virtual Offset Resolve(Offset object) const = 0;

@@ -13,7 +13,8 @@ namespace tenure::fast::inline TENURE_BUILD {
 enum class RegionType : uint8_t { kFree, kEden, kSurvivor, kOld, kHumongous };
 
 // One of the heap's equal parts. Outside pauses it changes only when a mutator takes it from the
-// free regions, in `top` while it is eden, and when the cycle has scrubbed it or cleared its marks.
+// free regions, in `top` while it is eden or immovable, and when the cycle has scrubbed it or
+// cleared its marks.
 struct Region {
   // Acquire: pairs with the release in set_type, which comes after the other fields are set.
   RegionType type() const { return type_.Load(kAcquire); }
@@ -27,6 +28,12 @@ struct Region {
   // Old or humongous: a region whose cards matter.
   bool IsTenured() const { return type() >= RegionType::kOld; }
   bool StartsHumongous() const { return humongous_object == bottom && bottom != 0; }
+
+  // Taken for immovable objects, until it is freed. Release and acquire: its type is seen with it.
+  bool IsImmovable() const { return immovable_.Load(kAcquire); }
+  void set_immovable(bool immovable) { immovable_.Store(immovable, kRelease); }
+  // Old, and so may be evacuated or relocated.
+  bool IsMovableOld() const { return type() == RegionType::kOld && !IsImmovable(); }
 
   uint64_t used() const { return top - bottom; }
   uint64_t room() const { return end - top; }
@@ -55,6 +62,7 @@ struct Region {
 
  private:
   Atomic<RegionType> type_;
+  Atomic<bool> immovable_;
 };
 
 }  // namespace tenure::fast::inline TENURE_BUILD

@@ -103,10 +103,11 @@ std::span<Region> Space::HumongousRegions(Region& first) {
 // 0 if there is none.
 uint64_t Space::FindFree(RegionType type) {
   if (free_regions() == 0) return 0;
-  if (type == RegionType::kOld) return states_.find(kFree, first_unused_);
+  if (type == RegionType::kOld && !options_.stress) return states_.find(kFree, first_unused_);
   // The checked build goes round the heap, so that a stale reference finds poison for longer.
   // Production reuses the same few regions, which are still in the cache.
-  const void* found = kChecked ? memrchr(states_.data(), kFree, last_young_index_) : nullptr;
+  const bool go_round = kChecked || options_.stress;
+  const void* found = go_round ? memrchr(states_.data(), kFree, last_young_index_) : nullptr;
   if (found == nullptr) found = memrchr(states_.data(), kFree, touched_limit_.Load(kRelaxed));
   last_young_index_ = static_cast<const char*>(found) - states_.data();
   return last_young_index_;
@@ -177,6 +178,7 @@ void Space::Vacate(Region& region) {
   region.remset = nullptr;
   region.dead_bytes = region.referring_cards = 0;
   region.zeroed = false;
+  region.set_immovable(false);
   region.set_type(RegionType::kFree);
 }
 
@@ -184,7 +186,7 @@ void Space::Free(Region& region) {
   if (!coloured_) {
     for (const CardTable& table : cards_) table.Clear(region.bottom, region.end);
   }
-  objects_.Poison(region.bottom, region.top);
+  objects_.Poison(region.bottom, region.top, options_.stress);
   ForbidAccess(objects_.Address(region.bottom), region_bytes());
   Vacate(region);
 }

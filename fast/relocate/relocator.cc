@@ -130,7 +130,7 @@ void Relocator::Start(const Roots& roots, ReferenceProcessor& references) {
   const auto relocate = [&](Offset& object) {
     if (machine.IsInRelocationSet(object)) object = colour::Relocate(machine, object);
   };
-  for (uint64_t* root : roots.cells()) relocate(*root);
+  for (uint64_t* root : roots.all_cells()) relocate(*root);
   roots.WriteBack();
   references.ForEachWeakRoot(relocate);
 }

@@ -62,7 +62,9 @@ void Refiner::Sweep(Budget& budget) {
         budget.Spend(1);
         ++yield_.scanned_cards;
       }
-      if (card == Card::kToYoung || RefersToYoung<Word>(region, next_card_)) {
+      // Mutators may be allocating among immovable objects, so their cards are left to the pause.
+      if (card == Card::kToYoung || region.IsImmovable() ||
+          RefersToYoung<Word>(region, next_card_)) {
         primary()[next_card_].Store(Card::kToYoung, kRelaxed);
       } else {
         ++yield_.cleaned_cards;

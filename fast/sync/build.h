@@ -16,6 +16,15 @@
 #define TENURE_IS_CHECKED false
 #endif
 
+// For an inline function that a fast path seldom calls. Clang's convention spares the caller from
+// saving registers. Nothing out of line has it, and the tag keeps it apart from GCC's instance of
+// the same function, so the library and the program may be built by different compilers.
+#if defined(__clang__) && __clang_major__ >= 17
+#define TENURE_RARE_CALL [[clang::preserve_most, gnu::noinline, gnu::abi_tag("preserving")]]
+#else
+#define TENURE_RARE_CALL [[gnu::noinline, gnu::cold]]
+#endif
+
 #define TENURE_ASSERT(condition)                                          \
   ((TENURE_IS_CHECKED && !(condition))                                    \
        ? ::tenure::Fatal("assertion failed in " __FILE__ ": " #condition) \

@@ -53,7 +53,7 @@ const void* ThisThread() {
 }
 
 void Thread::Join() {
-  if (scheduled_) ActiveScheduler()->Join(*scheduled_);
+  if (kChecked && scheduled_) ActiveScheduler()->Join(*scheduled_);
   scheduled_.reset();
   if (thread_.joinable()) thread_.join();
 }

@@ -44,6 +44,13 @@ struct BarrierState {
 
 // One mutator's share of the heap's state.
 struct alignas(64) MutatorState {
+  // Makes no call, and fails if `word` would fill the buffer.
+  bool TryLog(uint64_t word) {
+    if (satb_buffer.capacity() - satb_buffer.size() <= 1) return false;
+    satb_buffer.push_back(word);
+    return true;
+  }
+
   std::byte* base = nullptr;
   uint64_t region_words = 0;
   LocalLink* locals = nullptr;
@@ -54,6 +61,7 @@ struct alignas(64) MutatorState {
 
   std::vector<uint64_t> satb_buffer;
   const void* thread = nullptr;  // From ThisThread(), in the checked build.
+  void* binding = nullptr;       // For the C interface, whose mutator is this struct.
 };
 
 }  // namespace tenure::fast::inline TENURE_BUILD

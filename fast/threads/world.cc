@@ -70,7 +70,7 @@ void World::Refresh(MutatorState* self) {
   if (self == nullptr) return;
   self->in_heap = true;
   self->barrier = barrier_;
-  self->poll.Store(stop_requested_.Load(kRelaxed), kRelaxed);
+  self->poll.Store(stop_requested_.Load(kRelaxed) || polls_always_armed_, kRelaxed);
 }
 
 void World::ArmPolls() {
@@ -94,6 +94,7 @@ bool World::TryStop(MutatorState* self) {
 void World::Resume(MutatorState* self) {
   const Lock lock(mutex_);
   paused_ = false;
+  guest_ = nullptr;
   stop_requested_.Store(false, kRelaxed);
   inside_ = 1 + waiting_;
   waiting_ = 0;
@@ -104,8 +105,14 @@ void World::Resume(MutatorState* self) {
 
 void World::BetweenPauses(const std::function<void()>& action) {
   Lock lock(mutex_);
-  resumed_.Wait(lock, [&] { return !paused_; });
+  resumed_.Wait(lock, [&] { return !paused_ || guest_ == ThisThread(); });
   action();
+}
+
+void World::Host(MutatorState& self) {
+  const Lock lock(mutex_);
+  guest_ = ThisThread();
+  Refresh(&self);
 }
 
 void World::SetMarking(bool marking) {

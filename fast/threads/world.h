@@ -33,6 +33,9 @@ class World {
     MutatorState* self_;
   };
 
+  // With `polls_always_armed`, every poll takes the slow path.
+  explicit World(bool polls_always_armed = false) : polls_always_armed_(polls_always_armed) {}
+
   // The new mutator is in the heap.
   void Attach(MutatorState& mutator);
   // `hand_over` runs while no pause does, whether or not the mutator is in the heap.
@@ -57,6 +60,8 @@ class World {
   std::span<MutatorState* const> mutators() const { return mutators_; }
   bool marking() const { return barrier_.marking; }
   bool clearing() const { return barrier_.clearing; }
+  // Lets the thread that runs the pause use its mutator, and BetweenPauses, for the rest of it.
+  void Host(MutatorState& self);
   void SetMarking(bool marking);
   void SetClearing(bool clearing);
   void SetGoodColour(uint64_t good);
@@ -77,6 +82,7 @@ class World {
   void Refresh(MutatorState* self);
   void ArmPolls();
 
+  const bool polls_always_armed_;
   Mutex mutex_;
   Condition left_;     // A thread left the heap, or took up the barrier state.
   Condition resumed_;  // A pause ended.
@@ -86,6 +92,7 @@ class World {
   uint64_t waiting_ = 0;
   uint64_t pauses_ended_ = 0;
   bool paused_ = false;
+  const void* guest_ = nullptr;  // The thread that was given to Host.
   Atomic<bool> stop_requested_;
   Atomic<uint64_t> mutator_count_;
 };

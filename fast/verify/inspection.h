@@ -27,6 +27,7 @@ class Inspection final : public Inspector {
   uint64_t PeekCell(const uint64_t* cell) const override { return *cell; }
   std::vector<uint64_t> DueFinalizers() const override;
   std::vector<uint64_t> Enqueued(QueueId queue) const override;
+  Picture Draw(const std::vector<uint64_t>& words) const override;
   std::optional<Error> Verify() const override { return VerifyHeap(heap_); }
 
  private:

@@ -8,6 +8,7 @@
 
 #include "absl/strings/str_format.h"
 #include "tenure/fast/regions/walk.h"
+#include "tenure/spec/collector.h"
 
 namespace tenure::fast::inline TENURE_BUILD {
 namespace {
@@ -69,10 +70,10 @@ class Verifier {
   }
 
  private:
-  bool Expect(bool holds, const char* invariant, const char* what, Offset where) {
+  bool Expect(bool holds, const char* invariant, std::string_view what, Offset where) {
     if (!holds && !error_) {
-      error_ = Error{absl::StrFormat("%s: %s (offset %#x, region %d)", invariant, what, where,
-                                     RegionIndexOf(where, space_.region_shift()))};
+      error_ = Error{absl::StrFormat("%s: %s (offset %#x, region %d)", invariant, std::string(what),
+                                     where, RegionIndexOf(where, space_.region_shift()))};
     }
     return holds;
   }
@@ -188,11 +189,11 @@ class Verifier {
   }
 
   void CheckReferences() {
-    const Roots roots = heap_.roots.Gather();
+    const Roots roots = heap_.roots.GatherPrecise();
     const auto check_root = [&](Offset object) {
       if (CheckTarget(object, object)) CheckRelocated(object, object);
     };
-    for (const uint64_t* root : roots.cells()) check_root(objects_.Decode(*root));
+    for (const uint64_t* root : roots.all_cells()) check_root(objects_.Decode(*root));
     heap_.references.ForEachWeakRoot(check_root);
     ForEachObject(space_, [&](Offset object, uint64_t header) {
       ForEachSlot(object, Objects::FirstTracedSlot(objects_.GeometryOf(header)),
@@ -212,8 +213,9 @@ class Verifier {
 
   void CheckColour(Offset slot, Offset target) {
     const uint64_t word = objects_.ReadSlot(slot);
+    Expect((word & colour::kBoth) != 0, "SlotsHaveColours", misuse::kRawWrite, slot);
     Expect(heap_.relocator->IsWellColoured(word, heap_.world.clearing()), "MarkingHealsEverySlot",
-           "a reference has no colour, or is stale after marking", slot);
+           "a reference has both colours, or is stale after marking", slot);
     if (!heap_.relocator->IsStale(word)) CheckRelocated(target, slot);
   }
 
@@ -279,6 +281,9 @@ class Verifier {
     heap_.marker.ForEachGrey([&](Offset object) { stack.push_back(object); });
     for (const SatbQueue::Buffer& buffer : heap_.satb.buffers()) cover_logged(buffer);
     for (const MutatorState* mutator : heap_.world.mutators()) cover_logged(mutator->satb_buffer);
+    for (const Offset held : heap_.marker.holdings().objects) {
+      if (cover(held)) stack.push_back(held);
+    }
     Trace(stack, cover);
 
     ObjectSet reached(space_);
@@ -287,7 +292,7 @@ class Verifier {
              Expect(!is_white(object) || covered.Contains(object), "SnapshotIsCovered",
                     "the marker has no way to a reachable object", object);
     };
-    const Roots roots = heap_.roots.Gather();
+    const Roots roots = heap_.roots.GatherPrecise();
     for (const uint64_t* root : roots.cells()) {
       if (reach(objects_.Decode(*root))) stack.push_back(objects_.Decode(*root));
     }

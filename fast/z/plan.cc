@@ -33,8 +33,8 @@ class ZPlan final : public Plan {
     return parts_.options.background_threads ? cycle_.StartThread() : std::nullopt;
   }
 
-  Allocator::Block Allocate(MutatorState& self, uint64_t size) override {
-    Allocator::Block block = TryAllocate(self, size, /*after_pause=*/false);
+  Allocator::Block Allocate(MutatorState& self, const Request& request) override {
+    Allocator::Block block = TryAllocate(self, request, /*after_pause=*/false);
     if (block.start != 0) return block;
     parts_.space.events().Add(Event::kAllocationStall);
     for (const uint64_t cycles_before = cycles_; block.start == 0;) {
@@ -43,10 +43,10 @@ class ZPlan final : public Plan {
       } else if (cycles_ == cycles_before) {
         TryStart(self, Cause::kAllocation);
       } else if (parts_.TryWithWorldStopped(&self,
-                                            [&] { block = CompactAndAllocate(self, size); })) {
+                                            [&] { block = CompactAndAllocate(self, request); })) {
         break;
       }
-      block = TryAllocate(self, size, /*after_pause=*/false);
+      block = TryAllocate(self, request, /*after_pause=*/false);
     }
     return block;
   }
@@ -63,17 +63,17 @@ class ZPlan final : public Plan {
   }
 
   // A cycle is the nearest thing to a young pause, but it would end a hold.
-  void Collect(MutatorState& self, Collection collection) override {
+  void Collect(MutatorState& self, Collection collection, Cause cause) override {
     if (collection == Collection::kFull) {
-      parts_.WithWorldStopped(&self, [&] { CollectFully(Cause::kRequested); });
+      parts_.WithWorldStopped(&self, [&] { CollectFully(cause); });
     } else if (!cycle_.held()) {
       cycle_.Finish(self);
-      RunCycleTo(self, CyclePoint::kIdle);
+      RunCycleTo(self, CyclePoint::kIdle, cause);
     }
   }
 
-  void RunCycleTo(MutatorState& self, CyclePoint point) override {
-    cycle_.RunTo(self, point, [&] { TryStart(self, Cause::kRequested); });
+  void RunCycleTo(MutatorState& self, CyclePoint point, Cause cause) override {
+    cycle_.RunTo(self, point, [&] { TryStart(self, cause); });
   }
   void StepCycle(MutatorState& self, uint64_t objects) override { cycle_.StepHeld(self, objects); }
   void ReleaseCycle() override { cycle_.Release(); }
@@ -180,7 +180,7 @@ class ZPlan final : public Plan {
     relocator_.Forget();
     std::vector<std::pair<uint64_t, const Region*>> chosen;
     for (const Region& region : parts_.space.regions()) {
-      if (region.top_at_mark_start == region.bottom || region.humongous_object != 0) continue;
+      if (region.top_at_mark_start == region.bottom || !region.IsMovableOld()) continue;
       const uint64_t live = region.used() - region.dead_bytes;
       if (live != 0 && director_.IsWorthRelocating(live)) chosen.emplace_back(live, &region);
     }

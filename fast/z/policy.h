@@ -33,7 +33,8 @@ class Director : public SizePolicy {
   // Whether the room that there was at Mark Start is going faster than the marking is done.
   bool IsMarkingBehind(uint64_t allocated_bytes, uint64_t units) const;
   bool IsWorthRelocating(uint64_t live_bytes) const {
-    return live_bytes <= Percent(options_.region_bytes, 100 - options_.fragmentation_percent);
+    return options_.stress ||
+           live_bytes <= Percent(options_.region_bytes, 100 - options_.fragmentation_percent);
   }
 
  private:
