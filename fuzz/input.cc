@@ -22,6 +22,8 @@ double BytesOf(const Op& op) {
     case kNew:
     case kExpectOom:
       return 8 + 4 * n(0) + n(1) + n(2) * (4 * n(3) + n(4));
+    case kMake:
+      return 8 + 4 * n(2) + n(3);
     case kReference:
       return 16 + 4 * n(2) + n(3);
     case kEphemeron:
@@ -117,9 +119,9 @@ double EstimateWork(const Input& input) {
       rounds.push_back(std::min(times * (op.kind == kRepeat ? first : 1), 2 * kMostWork));
     } else if (op.kind == kEnd) {
       rounds.pop_back();
-    } else if (op.kind == kGc || op.kind == kMarkStep || op.kind == kInspect) {
+    } else if (op.kind == kGc || op.kind == kMarkStep || op.kind == kInspect || op.kind == kWalk) {
       pauses += times;
-    } else if (op.kind == kMark) {
+    } else if (op.kind == kMark || op.kind == kExternal) {
       pauses += 3 * times;
     } else if (op.kind == kChurn) {
       touched += times * first;
@@ -131,7 +133,7 @@ double EstimateWork(const Input& input) {
       kept += times * bytes;
     }
   }
-  pauses += 4 * touched / heap;
+  pauses += input.options.stress ? 3 * (lines + touched / kBytesForALine) : 4 * touched / heap;
   const double each_pause = 8 + regions / 8 + (heap / 256 + std::min(kept, heap)) / kBytesForALine;
   return lines + touched / kBytesForALine + pauses * each_pause;
 }
@@ -142,7 +144,14 @@ bool UsesThreads(const Input& input) {
          std::ranges::count(input.scenario.ops, kTogether, &Op::kind) > 0;
 }
 
+props::Scenario ScenarioFor(const Input& input, const props::Target& target) {
+  props::Scenario scenario = input.scenario;
+  target.features.Restrict(scenario);
+  return scenario;
+}
+
 const props::Target& TargetOf(const Input& input, std::span<const props::Target> targets) {
+  if (targets.front().opaque) return targets.front();
   const bool tags = props::Features::NeededBy(input.scenario).has(props::Feature::kImmediates);
   const CollectorChoice choice = input.options.collector;
   const bool wide = input.wide || choice == CollectorChoice::kZ;

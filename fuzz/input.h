@@ -37,7 +37,10 @@ std::optional<Error> SetOptions(Input& input, const Options& options);
 double EstimateWork(const Input& input);
 bool UsesThreads(const Input& input);
 
-// The one of the input's width that has immediates only if it needs them, as `tenure replay` does.
+// Without what the target lacks.
+props::Scenario ScenarioFor(const Input& input, const props::Target& target);
+// A plug-in, or the one of the input's width that has immediates only if it needs them, as `tenure
+// replay` does.
 const props::Target& TargetOf(const Input& input, std::span<const props::Target> targets);
 
 }  // namespace tenure::fuzz

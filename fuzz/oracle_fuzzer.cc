@@ -17,6 +17,7 @@
 #include "fuzz/targets.h"
 #include "props/check/failure.h"
 #include "props/oracle/oracle.h"
+#include "props/plugin/library.h"
 
 namespace tenure::fuzz {
 namespace {
@@ -26,6 +27,7 @@ constexpr std::string_view kHelp =
 
   --deep          Fuzz with long inputs and scheduled threads, not short ones on one thread.
   --shrink=FILE   Print a smaller input that fails as FILE does. Exits with 3 if FILE holds.
+  --plugin=LIB    Run them on another collector, with its first option set or --plugin-options=TEXT.
 )";
 
 // To libFuzzer.
@@ -33,6 +35,7 @@ constexpr int kKeep = 0;
 constexpr int kDiscard = -1;
 
 Budget budget = kQuick;
+bool heap_is_never_freed = false;
 
 struct Totals {
   uint64_t inputs = 0;
@@ -41,9 +44,18 @@ struct Totals {
   bool mutated = false;
 } totals;
 
-std::span<const props::Target> Targets() {
-  static const auto& targets = *new std::vector<props::Target>(FuzzedTargets());
+std::vector<props::Target>& Targets() {
+  static auto& targets = *new std::vector<props::Target>(FuzzedTargets());
   return targets;
+}
+
+void UsePlugin(const std::map<std::string, std::string>& flags) {
+  const Result<const tenure_plugin*> plugin = props::LoadPlugin(flags.at("--plugin"));
+  if (!plugin.ok()) Refuse(plugin.error().message);
+  const auto options = flags.find("--plugin-options");
+  Targets() = {props::TargetOf(
+      *plugin.value(), options == flags.end() ? std::nullopt : std::optional(options->second))};
+  heap_is_never_freed = plugin.value()->destroy == nullptr;
 }
 
 std::string_view Text(const uint8_t* data, size_t size) {
@@ -82,9 +94,11 @@ int Run(std::string_view text) {
   };
   States states;
   props::Tally tally;
-  const props::Verdict verdict =
-      RunScenario(input.scenario, target, {.on_violation = stop, .spectator = &states}, tally);
+  const props::Verdict verdict = RunScenario(ScenarioFor(input, target), target,
+                                             {.on_violation = stop, .spectator = &states}, tally);
   if (verdict.outcome == props::Outcome::kViolated) stop(verdict);
+  if (verdict.outcome == props::Outcome::kBadInput && target.opaque && tally.operations == 0)
+    Refuse(verdict.message);
   if (verdict.outcome != props::Outcome::kHeld) return Decline(verdict.message);
   States::AfterRun(tally);
   totals.tally += tally;
@@ -107,8 +121,15 @@ int Run(std::string_view text) {
 
 }  // namespace
 
+// A leak cannot be told from a heap that its plug-in has no way to destroy.
+extern "C" int __lsan_is_turned_off() {  // NOLINT: the name is LeakSanitizer's.
+  return heap_is_never_freed ? 1 : 0;
+}
+
 extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** argv) {
-  const auto flags = ReadCommandLine(*argv, kHelp, {"--deep", "--shrink"});
+  const auto flags =
+      ReadCommandLine(*argv, kHelp, {"--deep", "--shrink", "--plugin", "--plugin-options"});
+  if (flags.contains("--plugin")) UsePlugin(flags);
   if (flags.contains("--shrink")) ShrinkFile(flags.at("--shrink"));
   if (flags.contains("--deep")) budget = kDeep;
   std::atexit(PrintTotals);

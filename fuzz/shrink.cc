@@ -21,15 +21,13 @@ bool Fails(std::string_view text, std::span<const props::Target> targets, bool s
   const Result<Input> input = ReadInput(text);
   if (!input.ok()) return false;
   props::Child child([&](props::Board& board, props::RunConfig config) {
-    props::Verdict verdict = RunScenario(input.value().scenario, TargetOf(input.value(), targets),
-                                         std::move(config), board.tally);
+    const props::Target& target = TargetOf(input.value(), targets);
+    props::Verdict verdict =
+        RunScenario(ScenarioFor(input.value(), target), target, std::move(config), board.tally);
     if (seek_leaks) __lsan_do_leak_check();
     return verdict;
   });
-  while (true) {
-    props::Child::AwaitAny({{&child}});
-    if (const auto verdict = child.Poll()) return verdict->outcome == props::Outcome::kViolated;
-  }
+  return child.Await().outcome == props::Outcome::kViolated;
 }
 
 }  // namespace
@@ -51,6 +49,7 @@ std::optional<std::string> ShrinkInput(std::string_view text,
   // written out, so that the file outlives a change of default.
   input = ReadInput(Print(input)).value();
   SetOptions(input, input.options);
+  input.scenario = ScenarioFor(input, TargetOf(input, targets));
   return Print(input);
 }
 

@@ -50,7 +50,8 @@ class Record:
 
 
 class Findings:
-    def __init__(self, folder: Folder, triage: Triage, bazelw: str, timeout_flag: str) -> None:
+    def __init__(self, folder: Folder, triage: Triage, bazelw: str, timeout_flag: str, plugin: list[str]) -> None:
+        self._plugin_flags = plugin
         self._folder = folder
         self._triage = triage
         self._bazelw = bazelw
@@ -126,7 +127,8 @@ class Findings:
         if not best.reproduced:
             notes.append("It did not fail again alone, so it may depend on the inputs before it.")
         flags = [self._timeout_flag] if signature == TIME_OUT else []
-        command = shlex.join([self._bazelw, "run", f"//fuzz:{target.program}", "--", *flags, str(file)])
+        command = shlex.join([self._bazelw, "run", f"//fuzz:{target.program}", "--", *self._plugin_flags, *flags,
+                              str(file)])
         return f"{signature}\n{file}\n{' '.join(notes)} To replay it:\n    {command}\n"
 
     def _group(self, name: str) -> list[Record]:

@@ -48,9 +48,9 @@ def target_names(text: str) -> list[str]:
     return text.split(",")
 
 
-def folder_path(text: str) -> Path:
+def users_path(text: str) -> Path:
     if not text:
-        raise argparse.ArgumentTypeError("a folder is needed")
+        raise argparse.ArgumentTypeError("a path is needed")
     # The shell leaves the tilde in --dir=~/fuzz, and `bazel run` starts this elsewhere than the user is.
     return Path(os.environ.get("BUILD_WORKING_DIRECTORY", "."), os.path.expanduser(text)).resolve()
 
@@ -61,16 +61,33 @@ def parse_arguments() -> argparse.Namespace:
         prog="overnight", description=__doc__, allow_abbrev=False,
         epilog="Run it again to resume. Exit status: 0 if clean, 1 if there are findings, 2 for bad input.")
     parser.add_argument("--time", type=duration, default="8h", help="how long to fuzz (default: %(default)s)")
-    parser.add_argument("--dir", type=folder_path, default=str(state / "tenure/fuzz"),
-                        help="where the corpus and the findings are kept (default: %(default)s)")
+    parser.add_argument("--dir", type=users_path,
+                        help=f"where the corpus and the findings are kept (default: {state / 'tenure/fuzz'})")
     parser.add_argument("--jobs", type=job_count, metavar="N", help="fuzzers at once (default: one for each CPU)")
-    parser.add_argument("--targets", type=target_names, default=",".join(BY_NAME), metavar="LIST",
-                        help="what to fuzz (default: %(default)s)")
+    parser.add_argument("--targets", type=target_names, metavar="LIST",
+                        help=f"what to fuzz (default: {','.join(BY_NAME)})")
+    parser.add_argument("--plugin", type=users_path, metavar="LIB",
+                        help="fuzz another collector, in a folder of its own beside the default one")
+    parser.add_argument("--plugin-options", metavar="TEXT", help="in place of the plug-in's first option set")
     parser.add_argument("--input-timeout", type=duration, default="20s", metavar="TIME",
                         help="when one input is suspected of hanging (default: %(default)s)")
     # For the tests: a folder of other builds of the fuzzers.
     parser.add_argument("--programs", type=Path, default=PACKAGE, help=argparse.SUPPRESS)
-    return parser.parse_args()
+    arguments = parser.parse_args()
+    collector_targets = [target.name for target in TARGETS if target.program == "oracle"]
+    if arguments.plugin and not set(arguments.targets or []) <= set(collector_targets):
+        parser.error(f"with --plugin, the targets are {', '.join(collector_targets)}")
+    if arguments.plugin_options is not None and not arguments.plugin:
+        parser.error("--plugin-options needs --plugin")
+    arguments.targets = arguments.targets or (collector_targets if arguments.plugin else list(BY_NAME))
+    own = f"-{arguments.plugin.stem}" if arguments.plugin else ""
+    arguments.dir = arguments.dir or users_path(str(state / f"tenure/fuzz{own}"))
+    return arguments
+
+
+def plugin_flags(arguments: argparse.Namespace) -> list[str]:
+    given = {"--plugin": arguments.plugin, "--plugin-options": arguments.plugin_options}
+    return [f"{flag}={value}" for flag, value in given.items() if value is not None]
 
 
 class Console:
@@ -117,16 +134,19 @@ class Run:
             self._folder.install(arguments.programs / program)
         self._processes = Processes(self._folder.lock)
         timeout = f"-timeout={math.ceil(arguments.input_timeout)}"
-        limits = [timeout, f"-rss_limit_mb={MEMORY_LIMIT_MB}"]
+        self._plugin_flags = plugin_flags(arguments)
+        limits = [timeout, f"-rss_limit_mb={MEMORY_LIMIT_MB}", *self._plugin_flags]
         workspace = os.environ.get("BUILD_WORKSPACE_DIRECTORY", ".")
         self._triage = Triage(self._folder, self._processes, limits)
-        self._findings = Findings(self._folder, self._triage, f"{workspace}/bazelw", timeout)
+        self._findings = Findings(self._folder, self._triage, f"{workspace}/bazelw", timeout, self._plugin_flags)
         self._campaign = Campaign(self._folder, self._processes, self._findings, limits, self._targets,
                                   self._console.say)
 
     def go(self) -> int:
         self._console.say(f"Fuzzing for {clock(self._seconds)} with {plural(self._jobs, 'job')}, "
                           f"in {self._folder.root}")
+        if self._plugin_flags:
+            self._triage.require_start(self._targets[0])
         self._campaign.recover()
         for target in self._targets:
             for seed in (PACKAGE / "corpus" / target.name).iterdir():

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from fuzz.runner.folder import Folder, digest
+from fuzz.runner.folder import Folder, Refusal, digest
 from fuzz.runner.processes import Processes
 from fuzz.runner.reports import report_in
 from fuzz.runner.targets import Target
@@ -17,6 +17,7 @@ SHRINKING_SECONDS = 60
 MEMORY_LIMIT_MB = 2048
 # The exit status of `oracle --shrink` for an input that does not fail.
 HOLDS = 3
+BAD_INPUT = 2
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,13 @@ class Triage:
     def build_of(self, target: Target) -> str:
         return digest(Path(self._folder.program(target.program, Path())).read_bytes())
 
+    def require_start(self, target: Target) -> None:
+        """Or a plug-in that cannot be used would seem to fail on every input."""
+        with self._workplace(b"options -Xmx1m") as work:
+            command = [self._folder.program(target.program, work), *self._limits, "input"]
+            if self._processes.run(command, work, work / "log") == BAD_INPUT:
+                raise Refusal((work / "log").read_text(errors="replace").rpartition("tenure: ")[2].strip())
+
     def replay(self, target: Target, data: bytes, *, stacks: bool = True) -> Replay:
         with self._workplace(data) as work:
             status = self._processes.run([self._folder.program(target.program, work), *self._limits, "input"], work,
@@ -47,8 +55,9 @@ class Triage:
         if target.program != "oracle":
             return self._shrink_text(target, data)
         with self._workplace(data) as work:
-            status = self._processes.run([self._folder.program(target.program, work), "--shrink=input"], work,
-                                         work / "log", asan=f"symbolize=0:hard_rss_limit_mb={MEMORY_LIMIT_MB}",
+            command = [self._folder.program(target.program, work), *self._limits, "--shrink=input"]
+            status = self._processes.run(command, work, work / "log",
+                                         asan=f"symbolize=0:hard_rss_limit_mb={MEMORY_LIMIT_MB}",
                                          output=work / "shrunk")
             if status == HOLDS:
                 return None

@@ -17,7 +17,7 @@
 namespace tenure::props {
 
 struct Campaign {
-  // The cases take these in turn.
+  // The cases take these in turn. An opaque one stands alone.
   std::span<const Target> targets;
   uint64_t seed = 0;
   // It ends at whichever comes first.

@@ -33,7 +33,8 @@ Scenario WithResolvedOptions(Scenario scenario) {
 std::optional<Error> Save(const Scenario& scenario, const Target& target,
                           const std::filesystem::path& file, Failure& failure) {
   const std::string text =
-      absl::StrCat("# Failed on ", target.Name(), ".\n", Print(WithResolvedOptions(scenario)));
+      absl::StrCat("# Failed on ", target.Name(), ".\n",
+                   Print(target.opaque ? scenario : WithResolvedOptions(scenario)));
   std::ofstream stream(file, std::ios::binary);
   stream << text;
   stream.close();

@@ -132,6 +132,13 @@ void Child::AwaitAny(std::span<const Child* const> children) {
 
 std::optional<Verdict> Child::Poll() { return ReadErrors() ? Diagnose() : Reap(); }
 
+Verdict Child::Await() {
+  while (true) {
+    AwaitAny({{this}});
+    if (std::optional<Verdict> verdict = Poll()) return *std::move(verdict);
+  }
+}
+
 bool Child::ReadErrors() {
   std::array<char, 4096> chunk;
   ssize_t count = 0;
@@ -163,7 +170,10 @@ Verdict Child::Reap() {
 std::optional<Verdict> Child::Diagnose() {
   const uint64_t beats = board().pulse.beats;
   const Duration cpu = CpuTimeOf(pid_);
-  if (std::exchange(beats_, beats) != beats) cpu_at_beat_ = cpu;
+  if (std::exchange(beats_, beats) != beats) {
+    cpu_at_beat_ = cpu;
+    last_beat_ = Clock::now();
+  }
   if (std::exchange(cpu_, cpu) != cpu) last_stirred_ = Clock::now();
 
   const Duration patience = (hasty_ ? 100ms : 3s) + 1s * (board().pulse.heap_bytes / (8 * kMB));
@@ -174,7 +184,10 @@ std::optional<Verdict> Child::Diagnose() {
                     absl::StrFormat("livelock: %d s of CPU time ended no operation and no pause.%s",
                                     patience / 1s, trace));
   }
-  if (Clock::now() - last_stirred_ < 300ms) return std::nullopt;
+  // Timers both end a long sleep and stir a process that is stuck.
+  const bool stuck = board().pulse.may_sleep ? Clock::now() - last_beat_ >= (hasty_ ? 500ms : 5s)
+                                             : Clock::now() - last_stirred_ >= 300ms;
+  if (!stuck) return std::nullopt;
   const Threads threads = ThreadsOf(pid_);
   // One that writes a log may be waiting for its reader.
   pollfd output = {STDOUT_FILENO, POLLOUT, 0};
@@ -199,13 +212,9 @@ Verdict RunIsolated(const Scenario& scenario, const Target& target, bool verify,
         return RunScenario(scenario, target, std::move(config), board.tally);
       },
       hasty);
-  while (true) {
-    Child::AwaitAny({{&child}});
-    if (std::optional<Verdict> verdict = child.Poll()) {
-      tally += child.board().tally;
-      return *std::move(verdict);
-    }
-  }
+  Verdict verdict = child.Await();
+  tally += child.board().tally;
+  return verdict;
 }
 
 }  // namespace tenure::props

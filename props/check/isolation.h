@@ -41,6 +41,7 @@ class Child {
   static void AwaitAny(std::span<const Child* const> children);
   // Nothing while it runs and gets on. Not to be called again after a verdict.
   std::optional<Verdict> Poll();
+  Verdict Await();
   void Kill();
 
   const Board& board() const;
@@ -65,6 +66,7 @@ class Child {
   uint64_t beats_ = 0;
   Duration cpu_at_beat_ = {};
   Duration cpu_ = {};
+  Clock::time_point last_beat_ = Clock::now();
   Clock::time_point last_stirred_ = Clock::now();
 };
 

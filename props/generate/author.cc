@@ -29,9 +29,10 @@ std::span<const Author::Move> Author::Moves() {
       {&Author::FanOut, 3, kObjects, 4},
       {&Author::FanIn, 3, kObjects, 2},
       {&Author::Exhaust, 2, kObjects, 2},
-      {&Author::AskTooMuch, 3, kObjects, 2},
+      {&Author::AskTooMuch, 3, kLimits, 2},
       {&Author::NewReference, 24, kReferences},
       {&Author::NewEphemerons, 12, kEphemerons},
+      {&Author::ChainEphemerons, 3, kEphemerons, 3},
       {&Author::ReadReference, 24, kReferences},
       {&Author::Crowd, 1, kReferences, 1},
       {&Author::Finalize, 12, kFinalizers},
@@ -39,6 +40,11 @@ std::span<const Author::Move> Author::Moves() {
       {&Author::UsePin, 12, kPins, 4},
       {&Author::UseWeakHandle, 12, kWeakHandles},
       {&Author::ChangeHolder, 8},
+      {&Author::MakeSpecial, 30, kRuntimeServices, 3},
+      {&Author::HideInNative, 3, kRuntimeServices, 2},
+      {&Author::PerforateImmovables, 3, kRuntimeServices, 2},
+      {&Author::UseExternalMemory, 6, kRuntimeServices, 1},
+      {&Author::WalkHeap, 2, kRuntimeServices, 1},
       {&Author::CollectYoung, 8, kObjects, 10},
       {&Author::Age, 1, kObjects, 3},
       {&Author::CollectMixed, 4},
@@ -59,11 +65,17 @@ std::span<const Author::Move> Author::Moves() {
   return kMoves;
 }
 
+bool Author::AllocatesInBulk(const Move& move) {
+  return move.write == &Author::Churn || move.write == &Author::Crowd;
+}
+
 Plan ChoosePlan(Choices& choices, Features features, Threading threading) {
   Plan plan = {ChooseConfiguration(choices, threading), features};
   plan.large_one_in = choices.Among({200, 200, 40, 12});
+  plan.has_ranges = features.has(Feature::kRuntimeServices) && choices.OneIn(4);
   for (const Author::Move& move : Author::Moves()) {
     const bool included = choices.Below(10) < move.plans_in_ten && features.has(move.needs) &&
+                          !(plan.configuration.options.stress && Author::AllocatesInBulk(move)) &&
                           (!move.races || threading != Threading::kStepped);
     plan.weights.push_back(included ? move.weight * choices.Among<uint32_t>({1, 1, 3}) : 0);
   }

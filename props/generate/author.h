@@ -25,6 +25,7 @@ struct Plan {
   // collection repairs most faults in a barrier.
   std::vector<uint32_t> weights = {};
   uint64_t large_one_in = 0;  // Of the new objects that might have any size.
+  bool has_ranges = false;    // While an ambiguous root is held, less can be demanded.
   // The heap's options, if it is far larger than the configuration by which moves are sized.
   std::optional<Options> vast_heap = {};
 };
@@ -51,6 +52,8 @@ class Author {
     bool races = false;         // Only for plans with threads.
   };
   static std::span<const Move> Moves();
+  // Too slow where each allocation is a pause.
+  static bool AllocatesInBulk(const Move& move);
 
  private:
   struct Slot {
@@ -83,6 +86,7 @@ class Author {
   // reference_moves.cc
   void NewReference();
   void NewEphemerons();
+  void ChainEphemerons();
   void ReadReference();
   void Crowd();
   void Finalize();
@@ -90,6 +94,14 @@ class Author {
   void UsePin();
   void UseWeakHandle();
   void ChangeHolder();
+
+  // service_moves.cc
+  void MakeSpecial();
+  void HideInNative();
+  void PerforateImmovables();
+  void UseExternalMemory();
+  void WalkHeap();
+  void EmitMake(Name name, Trait trait);
 
   // collector_moves.cc
   void CollectYoung();

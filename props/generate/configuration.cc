@@ -21,6 +21,7 @@ void ChooseSizes(Choices& c, Options& o) {
     if (c.OneIn(2)) o.min_heap_free_percent = o.max_heap_free_percent = c.Among({0, 10, 50});
     if (c.OneIn(6)) o.commit_failure_from = c.Between(4, 24);
   }
+  o.external_step_bytes = c.Among({kKB, kMB});
   o.pre_touch = c.OneIn(64);
   o.use_tlab = !c.OneIn(8);
   if (c.OneIn(2)) o.tlab_bytes = c.Among({64, 256, 520, 2048});
@@ -83,6 +84,7 @@ Configuration ChooseConfiguration(Choices& choices, Threading threading) {
     chosen.options.logs = {{choices.Among<LogLevel>({LogLevel::kPauses, LogLevel::kDetails}),
                             /*phases=*/choices.OneIn(2), "/dev/null"}};
   }
+  chosen.options.stress = threading == Threading::kStepped && choices.OneIn(100);
   if (threading != Threading::kStepped) {
     ChooseThreads(choices, chosen.options);
     chosen.free_schedule = threading == Threading::kFree;
@@ -106,7 +108,7 @@ Options ChooseVastHeap(Choices& choices, Options options) {
   options.region_bytes = choices.Among({4, 32}) * kMB;
   options.max_heap_bytes = 4 * kGB + choices.Between(2, 8) * options.region_bytes;
   options.initial_heap_bytes = options.min_heap_bytes = options.max_heap_bytes;
-  options.pre_touch = options.huge_pages = false;
+  options.pre_touch = options.huge_pages = options.stress = false;
   // What is not copied becomes old where it lies.
   if (choices.OneIn(2)) options.copy_failure_every = choices.Magnitude(4);
   return options;

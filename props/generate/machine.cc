@@ -55,6 +55,7 @@ rc::Gen<Scenario> ScenariosOf(const std::shared_ptr<const Plan>& plan) {
                         Scenario scenario = BeginScenario(*plan);
                         const Sketch unused;
                         for (const auto& move : moves) move->run(unused, scenario);
+                        plan->features.Restrict(scenario);
                         return scenario;
                       });
 }
@@ -62,6 +63,7 @@ rc::Gen<Scenario> ScenariosOf(const std::shared_ptr<const Plan>& plan) {
 // Roughly, against one in the smallest heaps.
 int CostOfAMove(const Plan& plan) {
   const uint64_t region_bytes = plan.configuration.options.region_bytes;
+  if (plan.configuration.options.stress) return 8;
   return plan.vast_heap || region_bytes > 32 * kKB ? 4 : region_bytes > 8 * kKB ? 2 : 1;
 }
 
@@ -82,7 +84,7 @@ rc::Gen<Scenario> Scenarios(Features features, std::vector<Threading> threadings
     rc::Random rest = random;
     RandomChoices choices(rest.split());
     Plan plan = ChoosePlan(choices, features, ChooseThreading(choices, threadings));
-    if (choices.OneIn(kVastOneIn))
+    if (choices.OneIn(kVastOneIn) && features.has(Feature::kLimits))
       plan.vast_heap = ChooseVastHeap(choices, plan.configuration.options);
     return ScenariosOf(std::make_shared<Plan>(plan))(rest, size / CostOfAMove(plan));
   };

@@ -45,6 +45,28 @@ void Author::NewEphemerons() {
 }
 
 // Makes an object strongly reachable that the marker has no reason to find.
+// Only one end's key is kept. Whichever way a collector goes through the table, one of the two
+// directions needs a round for each link.
+void Author::ChainEphemerons() {
+  constexpr Name kScratch = Sketch::kScratch;
+  const Name table = choices_.Between(1, 3);
+  const Name first = table + 3;
+  const Name last = table + 6;
+  const uint64_t links = choices_.Between(3, 12);
+  const bool forwards = choices_.OneIn(2);
+  Emit(kNew, {table}, {links});
+  EmitNew(first);
+  Emit(kSet, {last, first});
+  for (uint64_t link = 0; link < links; ++link) {
+    Emit(kNew, {kScratch}, {0, 8});
+    Emit(kEphemeron, {last, forwards ? last : kScratch, forwards ? kScratch : last});
+    Emit(kStore, {table, last}, {link});
+    Emit(kSet, {last, kScratch});
+  }
+  Emit(kDrop, {kScratch});
+  Emit(kDrop, {forwards ? last : first});
+}
+
 void Author::ReadReference() {
   const Name reference = PickName([&](Name name) {
     const Sketch::Object* object = sketch_.At(name);
@@ -127,12 +149,16 @@ void Author::UseWeakHandle() {
     return choices_.OneIn(4) ? Emit(kWeakRelease, {weak}) : Emit(kWeakLoad, {AnyName(), weak});
   }
   const Name victim = Victim();
-  Emit(kWeakHandle, {weak, victim});
+  const bool in_table = plan_.features.has(Feature::kRuntimeServices) && choices_.OneIn(3);
+  Emit(in_table ? kWeakEntry : kWeakHandle, {weak, victim});
   Release(victim);
 }
 
 void Author::ChangeHolder() {
-  const Holder last = plan_.features.has(Feature::kPins) ? Holder::kPinningSource : Holder::kSource;
+  const bool pins = plan_.features.has(Feature::kRuntimeServices);
+  const Holder last = plan_.has_ranges ? Holder::kRange
+                      : pins           ? Holder::kPinningSource
+                                       : Holder::kSource;
   Emit(kHold, {AnyName()}, {choices_.Between(0, static_cast<uint64_t>(last))});
 }
 

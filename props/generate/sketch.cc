@@ -42,6 +42,7 @@ void Sketch::Apply(const Op& op) {
       roots_[a] = pins_[b];
       break;
     case OpKind::kWeakHandle:
+    case OpKind::kWeakEntry:
     case OpKind::kWeakRelease:
       weak_handles_[a] = roots_[b];
       break;
@@ -62,6 +63,9 @@ void Sketch::ApplyToGraph(const Op& op) {
   switch (op.kind) {
     case OpKind::kNew:
       roots_[a] = Add({.slots = n[0] + n[2] * n[3]});
+      break;
+    case OpKind::kMake:
+      roots_[a] = Add({.slots = n[2]});
       break;
     case OpKind::kClone:
       roots_[a] = Add(objects_[roots_[b]]);

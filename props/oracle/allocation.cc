@@ -12,52 +12,54 @@ namespace {
 constexpr uint64_t kMostFixedRefs = 16;
 constexpr uint64_t kMostFixedBytes = 128;
 
-struct Request {
-  // Whether a layout can have these fixed fields at either slot width.
-  bool representable() const {
-    return std::max(refs, bytes) <= kMaxFixedBytes &&
-           refs * sizeof(uint64_t) + bytes <= kMaxFixedBytes;
-  }
-  Shape ToShape(ObjectKind kind) const {
-    return {static_cast<uint32_t>(refs), static_cast<uint32_t>(bytes), tail, kind};
-  }
-
-  uint64_t refs = 0;
-  uint64_t bytes = 0;
-  Element tail = {};
-  uint64_t length = 0;
-};
-
-Request RequestOf(const Op& op) {
-  const auto [refs, bytes, records, record_refs, record_bytes] = op.numbers;
-  const Element record = {static_cast<uint32_t>(record_refs), static_cast<uint32_t>(record_bytes)};
-  if (record != Element()) return {refs, bytes, record, records};
-  if (refs <= kMostFixedRefs && bytes <= kMostFixedBytes) return {refs, bytes};
-  if (bytes / sizeof(uint64_t) >= refs) return {refs, 0, kByteTail, bytes};
-  return {0, bytes, kSlotTail, refs};
-}
-
 std::string FixedFieldsTooLarge() {
   return absl::StrFormat("the fixed fields may take at most %d bytes, at 8 a slot", kMaxFixedBytes);
 }
 
 }  // namespace
 
-std::optional<TypeId> Interpreter::TypeOf(const Shape& shape) {
+struct Interpreter::Request {
+  static Request Of(uint64_t refs, uint64_t bytes) {
+    if (refs <= kMostFixedRefs && bytes <= kMostFixedBytes) return {refs, bytes};
+    if (bytes / sizeof(uint64_t) >= refs) return {refs, 0, kByteTail, bytes};
+    return {0, bytes, kSlotTail, refs};
+  }
+
+  // Whether a layout can have these fixed fields at either slot width.
+  bool representable() const {
+    return std::max(refs, bytes) <= kMaxFixedBytes &&
+           refs * sizeof(uint64_t) + bytes <= kMaxFixedBytes;
+  }
+  Shape ToShape(ObjectKind kind) const {
+    return {static_cast<uint32_t>(refs), static_cast<uint32_t>(bytes), tail, kind, immovable};
+  }
+
+  uint64_t refs = 0;
+  uint64_t bytes = 0;
+  Element tail = {};
+  uint64_t length = 0;
+  bool immovable = false;
+  Hooks hooks = Hooks::kNone;
+};
+
+std::optional<TypeId> Interpreter::TypeOf(const Shape& shape, Hooks hooks) {
   const Stage::ShapeKey key(shape.slots, shape.bytes, shape.tail.slots, shape.tail.bytes,
-                            shape.kind);
+                            shape.kind, shape.immovable, hooks);
   if (const auto known = stage_.types.find(key); known != stage_.types.end()) return known->second;
-  const Result<TypeId> type = stage_.subject.AddType(shape);
+  const Result<TypeId> type = stage_.subject.AddType(shape, hooks);
   if (!type.ok()) {
     Invalid(type.error().message);
     return std::nullopt;
   }
   model_.shapes.resize(std::max<size_t>(model_.shapes.size(), type.value() + 1));
+  model_.hooks.resize(model_.shapes.size());
   model_.shapes[type.value()] = shape;
+  model_.hooks[type.value()] = hooks;
   return stage_.types[key] = type.value();
 }
 
-RawWord Interpreter::Attempt(Blueprint blueprint, absl::FunctionRef<RawWord()> allocate) {
+RawWord Interpreter::Attempt(Blueprint blueprint, absl::FunctionRef<RawWord()> allocate,
+                             bool may_collect) {
   const Judge::Attempt attempt = judge_.BeginAttempt();
   if (lane_ != nullptr) model_.unborn.push_back(blueprint);
   const RawWord word = allocate();
@@ -68,10 +70,12 @@ RawWord Interpreter::Attempt(Blueprint blueprint, absl::FunctionRef<RawWord()> a
   const uint64_t size =
       blueprint.length <= header::kMaxLength ? stage_.subject.SizeOf(blueprint) : UINT64_MAX;
   if (word == 0) {
-    judge_.OnRefusal(size, attempt);
+    may_collect ? judge_.OnRefusal(size, attempt) : judge_.OnRefusalWithoutCollecting(size);
   } else if (size == UINT64_MAX) {
     Violate(Property::kSafety, "an object was allocated whose size cannot be represented");
-  } else if (std::exchange(sample_, {}) != std::pair(word, size)) {
+  } else if (const Sampled sampled = *std::exchange(sample_, {});
+             sampled.size != size ||
+             (sampled.word != word && sampled.examinations == judge_.examinations())) {
     Violate(Property::kSafety, "the sampler was given another object or size");
   }
   return judge_.stopped() ? 0 : word;
@@ -81,13 +85,38 @@ Word Interpreter::Adopt(Name name, Record record) {
   record.line = op_->line;
   const Word object = record.word == 0 ? 0 : model_.Add(record);
   if (record.word != 0 && object == 0) judge_.Reject("the oracle has no memory for this object");
+  if (stage_.target.opaque && object != 0) stage_.allocated_since_probe.push_back(record.blueprint);
   model_.roots[name] = object == 0 ? kChosenNull : object;
   return object;
 }
 
 void Interpreter::New(const Op& op) {
-  const Name name = op.names[0];
-  const Request request = RequestOf(op);
+  const auto [refs, bytes, records, record_refs, record_bytes] = op.numbers;
+  const Element record = {static_cast<uint32_t>(record_refs), static_cast<uint32_t>(record_bytes)};
+  Allocate(op.names[0],
+           record == Element() ? Request::Of(refs, bytes) : Request{refs, bytes, record, records},
+           /*may_collect=*/true);
+}
+
+void Interpreter::Make(const Op& op) {
+  const auto trait = static_cast<Trait>(op.numbers[1]);
+  const bool traced = trait >= Trait::kTraced;
+  const uint64_t refs = op.numbers[2];
+  Request request = Request::Of(traced ? 0 : refs, op.numbers[3]);
+  if (traced) request.refs = refs;
+  request.immovable = trait == Trait::kImmovable || trait == Trait::kImmovableTraced;
+  request.hooks = traced                        ? Hooks::kTraced
+                  : trait == Trait::kDestructor ? Hooks::kDestructor
+                                                : Hooks::kNone;
+  const bool may_collect = op.numbers[0] == 0;
+  const uint64_t examinations = judge_.examinations();
+  Allocate(op.names[0], request, may_collect);
+  if (!may_collect && judge_.examinations() != examinations) {
+    Violate(Property::kSafety, "there was a pause during an allocation that is no safepoint");
+  }
+}
+
+void Interpreter::Allocate(Name name, const Request& request, bool may_collect) {
   if (!request.representable()) {
     // It cannot even be asked for. That is a refusal if no such object would fit anyway.
     const uint64_t limit = stage_.subject.options().max_heap_bytes;
@@ -98,11 +127,20 @@ void Interpreter::New(const Op& op) {
     }
     return;
   }
-  const std::optional<TypeId> type = TypeOf(request.ToShape(ObjectKind::kPlain));
+  const std::optional<TypeId> type = TypeOf(request.ToShape(ObjectKind::kPlain), request.hooks);
   if (!type) return;
   const Blueprint blueprint = {*type, request.length};
-  const RawWord word = Attempt(blueprint, [&] { return actor_->Allocate(name, blueprint); });
-  if (Adopt(name, {blueprint, word}) != 0) Rewrite(name);
+  const auto allocate = [&] {
+    return may_collect ? actor_->Allocate(name, blueprint) : actor_->TryAllocate(name, blueprint);
+  };
+  const Word object = Adopt(name, {blueprint, Attempt(blueprint, allocate, may_collect)});
+  if (object == 0) return;
+  if (request.hooks != Hooks::kNone) {
+    const uint32_t serial = actor_->Describe(name).serial;
+    model_.RecordOf(object).serial = serial;
+    model_.destructions.OnBirth(serial);
+  }
+  Rewrite(name);
 }
 
 void Interpreter::ExpectOom(const Op& op) {
@@ -113,7 +151,8 @@ void Interpreter::ExpectOom(const Op& op) {
 void Interpreter::Clone(Name to, Name from) {
   const Word original = ObjectIn(from);
   if (original == 0) return;
-  if (model_.graph.KindOf(original) != ObjectKind::kPlain) {
+  if (model_.graph.KindOf(original) != ObjectKind::kPlain ||
+      model_.HooksOf(original) != Hooks::kNone) {
     Invalid(absl::StrFormat("`%s` is %s, which cannot be cloned", Spelling(from),
                             model_.Describe(original)));
     return;
@@ -159,9 +198,11 @@ void Interpreter::Churn(uint64_t bytes) {
   if (!type) return;
   // Uneven sizes, so that the ends of buffers and regions are met in many ways.
   constexpr uint64_t kLengths = 251;
+  // A plug-in's calls are slow, and much of its churn is there only to fill memory.
+  const uint64_t scale = stage_.target.opaque ? 1 + bytes / (16 * kMB) : 1;
   uint64_t length = bytes % kLengths;
   for (uint64_t done = 0; done < bytes; length = (length + 97) % kLengths) {
-    const Blueprint blueprint = {*type, length};
+    const Blueprint blueprint = {*type, length * std::min<uint64_t>(scale, 32)};
     if (Attempt(blueprint, [&] { return actor_->Allocate(kNull, blueprint); }) == 0) return;
     judge_.NoteProgress();
     done += stage_.subject.SizeOf(blueprint);
@@ -169,7 +210,9 @@ void Interpreter::Churn(uint64_t bytes) {
 }
 
 void Interpreter::Sample(uint64_t every) {
-  actor_->SampleAllocations(every, [this](RawWord word, uint64_t size) { sample_ = {word, size}; });
+  actor_->SampleAllocations(every, [this](RawWord word, uint64_t size) {
+    sample_ = {word, size, judge_.examinations()};
+  });
 }
 
 }  // namespace tenure::props

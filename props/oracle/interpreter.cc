@@ -15,9 +15,16 @@ void Interpreter::Execute(const Op& op, const Lane* lane) {
   lane_ = lane;
   if (!model_.cleared_trackers.empty()) ReleaseClearedTrackers();
   if (lane != nullptr && WriteInRace(op)) return;
+  if (stage_.target.opaque && ExecuteOnOpaque(op)) return;
   switch (op.kind) {
     case OpKind::kNew:
       return New(op);
+    case OpKind::kMake:
+      return Make(op);
+    case OpKind::kWalk:
+      return Walk();
+    case OpKind::kExternal:
+      return op.numbers[0] == 0 ? AddExternal(op.numbers[1]) : RemoveExternal(op.numbers[1]);
     case OpKind::kExpectOom:
       return ExpectOom(op);
     case OpKind::kClone:
@@ -78,10 +85,15 @@ void Interpreter::Collect(Collection collection) {
   if (collection == Collection::kFull && !judge_.CollectedFullySince(attempt)) {
     Violate(Property::kCompleteness, "a full collection was asked for, and none ran");
   }
+  if (collection == Collection::kFull && lane_ == nullptr && judge_.last_full().exact) {
+    judge_.Violate(model_.destructions.Check(judge_.last_full().deaths));
+  }
 }
 
 void Interpreter::Inspect() {
-  if (!judge_.stopped()) actor_->Inspect([&](const View& view) { judge_.OnInspection(view); });
+  if (judge_.stopped()) return;
+  if (stage_.target.opaque) return ProbeHeap(/*after_full_collection=*/false);
+  actor_->Inspect([&](const View& view) { judge_.OnInspection(view); });
 }
 
 bool Interpreter::Expect(const Op& op) {
@@ -143,6 +155,11 @@ Word Interpreter::ObjectIn(Name name) {
 std::optional<std::span<Word>> Interpreter::SlotsAt(Place first, uint64_t count) {
   const Word object = ObjectIn(first.object);
   if (object == 0) return std::nullopt;
+  if (RacesOnNativeSlots(object)) {
+    Invalid(absl::StrFormat("the slots of `%s` are native, and cannot be used in `together`",
+                            Spelling(first.object)));
+    return std::nullopt;
+  }
   const std::span<Word> slots = model_.FieldsOf(object);
   if (first.slot <= slots.size() && count <= slots.size() - first.slot) {
     return slots.subspan(first.slot, count);
@@ -181,6 +198,7 @@ void Interpreter::Skip() {
 
 void Interpreter::Compare(RawWord seen, Word expected) {
   if (judge_.stopped() || seen == model_.RawOf(expected)) return;
+  if (ref::IsObject(expected)) model_.lost = expected;
   Violate(Property::kSafety,
           absl::StrFormat("the collector gave %#x; it should give %s, whose word is %#x", seen,
                           model_.Describe(expected), model_.RawOf(expected)));

@@ -25,7 +25,7 @@ namespace tenure::props {
 
 // What the interpreters of one run share.
 struct Stage {
-  using ShapeKey = std::tuple<uint32_t, uint32_t, uint32_t, uint32_t, ObjectKind>;
+  using ShapeKey = std::tuple<uint32_t, uint32_t, uint32_t, uint32_t, ObjectKind, bool, Hooks>;
 
   const Scenario& scenario;
   const Target& target;
@@ -35,7 +35,16 @@ struct Stage {
   Tally& tally;
   absl::flat_hash_map<ShapeKey, TypeId> types = {};
   uint64_t patterns = 0;
+
+  // On an opaque heap.
+  bool verify = true;
+  bool cycle_held = false;
+  bool finalizer_owed = false;
+  std::vector<Blueprint> allocated_since_probe = {};
 };
+
+// Beyond the scenario's names, the roots with which an opaque heap is walked.
+inline constexpr Root kProbeRoots = 256;
 
 // One thread's part in a `together` block under the scheduler.
 struct Lane {
@@ -57,16 +66,27 @@ class Interpreter {
   void Inspect();
 
  private:
+  // Another thread's pause may move the object before the allocation returns it.
+  struct Sampled {
+    RawWord word;
+    uint64_t size;
+    uint64_t examinations;
+  };
+
   // allocation.cc
+  struct Request;
   void New(const Op& op);
+  void Make(const Op& op);
+  void Allocate(Name name, const Request& request, bool may_collect);
   void ExpectOom(const Op& op);
   void Clone(Name to, Name from);
   void NewReference(ObjectKind kind, const Op& op);
   void Churn(uint64_t bytes);
   void Sample(uint64_t every);
-  std::optional<TypeId> TypeOf(const Shape& shape);
+  std::optional<TypeId> TypeOf(const Shape& shape, Hooks hooks = Hooks::kNone);
   // Runs `allocate` and judges the result. Gives the new object's word, or null.
-  RawWord Attempt(Blueprint blueprint, absl::FunctionRef<RawWord()> allocate);
+  RawWord Attempt(Blueprint blueprint, absl::FunctionRef<RawWord()> allocate,
+                  bool may_collect = true);
   // Enters what Attempt gave in the model, as the value of `name`.
   Word Adopt(Name name, Record record);
 
@@ -92,6 +112,27 @@ class Interpreter {
   bool WriteInRace(const Op& op);
   void CloneInRace(Word original, Word copy);
 
+  // services.cc
+  void Walk();
+  void AddExternal(uint64_t bytes);
+  void RemoveExternal(uint64_t bytes);
+
+  // opaque.cc
+  class Probe;
+  bool ExecuteOnOpaque(const Op& op);
+  void ChurnOpaque(uint64_t bytes);
+  void ProbeHeap(bool after_full_collection);
+
+  // opaque_references.cc
+  struct Standing;
+  Standing TakeStanding();
+  void GetFromOpaque(Name to, Name reference, bool key);
+  void ReviveFromOpaque(Name to);
+  // The collector has said whether `reference` is cleared.
+  void Observe(Word reference, bool cleared, const Standing* standing = nullptr);
+  void NoteRevival();
+  bool ClearsLate(Word reference) const;
+
   // references.cc
   bool AccessReference(const Op& op);
   void Get(Name to, Name reference);
@@ -103,7 +144,7 @@ class Interpreter {
   void NewPin(Name pin, Name object);
   bool HoldsPin(Name pin);
   void Unpin(Name pin);
-  void NewWeak(Name weak, Name value);
+  void NewWeak(Name weak, Name value, bool in_table);
   bool HoldsWeak(Name weak);
   void ReleaseWeak(WeakId weak);
   void Track(Name name);
@@ -121,6 +162,10 @@ class Interpreter {
   // Each of these gives nothing if the line cannot go on, having dealt with it.
   Word ObjectIn(Name name);
   std::optional<std::span<Word>> SlotsAt(Place first, uint64_t count);
+  // Native storage has no atomic operations, so threads do not share it.
+  bool RacesOnNativeSlots(Word object) const {
+    return lane_ != nullptr && model_.HooksOf(object) == Hooks::kTraced;
+  }
   void Invalid(const std::string& cause);
   void Skip();
 
@@ -135,7 +180,7 @@ class Interpreter {
   Judge& judge_;
   const Op* op_ = nullptr;
   const Lane* lane_ = nullptr;
-  std::optional<std::pair<RawWord, uint64_t>> sample_;
+  std::optional<Sampled> sample_;
   std::unique_ptr<Actor> actor_;
 };
 

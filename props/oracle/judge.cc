@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_format.h"
+#include "props/oracle/camera.h"
 #include "props/scheduler/scheduler.h"
 
 namespace tenure::props {
@@ -42,7 +44,7 @@ void Judge::BeginLine(const Op& op) {
 Residence Judge::ResidenceOf(Name name) const {
   using enum Residence;
   const Word value = model_.roots[name];
-  if (!ref::IsObject(value)) return IsNull(value) ? kNull : kImmediate;
+  if (!ref::IsObject(value)) return IsNull(value) ? kNowhere : kImmediate;
   const Record& record = model_.RecordOf(value);
   if (target_.has_regions && subject_->SizeOf(record.blueprint) > RegionBytes() / 2) {
     return kHumongous;
@@ -50,6 +52,22 @@ Residence Judge::ResidenceOf(Name name) const {
   if (!walk_.Reached(value)) return kEden;
   const Sighting& sighting = walk_.visits()[record.visit].sighting;
   return sighting.old ? kOld : sighting.survivor ? kSurvivor : kEden;
+}
+
+void Judge::Film(uint32_t line) {
+  if (tally_.operations < config_.frames_from && !stopped()) return;
+  Frame frame = {.line = line, .pause = std::string(view_ == nullptr ? "" : pause_)};
+  const auto word_is_known = [&](Word object) { return view_ == nullptr || walk_.Reached(object); };
+  scheduled::Unobserved([&] {
+    bool shot = false;
+    const auto shoot = [&](const View& view) {
+      Photograph(model_, &view, word_is_known, frame);
+      shot = true;
+    };
+    view_ != nullptr ? shoot(*view_) : subject_->Glimpse(shoot);
+    if (!shot) Photograph(model_, nullptr, word_is_known, frame);
+  });
+  config_.on_frame(frame);
 }
 
 void Judge::Beat() {
@@ -67,8 +85,14 @@ void Judge::OnPause(PauseKind kind, Cause cause, const View& view) {
   ++tally_.pauses;
   if (config_.spectator != nullptr) config_.spectator->AfterPause(kind, cause);
   Beat();
-  Examine(view, DemandsOf(kind, cause), NameOf(kind));
-  if (kind == PauseKind::kFull) ++full_collections_;
+  Demands demands = DemandsOf(kind, cause);
+  const bool exact = !model_.HasAmbiguousRoots();
+  if (!exact) demands = {};
+  Examine(view, demands, NameOf(kind));
+  if (kind == PauseKind::kFull) {
+    ++full_collections_;
+    last_full_ = {exact, walk_.visits().size(), model_.destructions.deaths()};
+  }
   if (cause == Cause::kLastResort && !stopped()) {
     // Completeness has held, so what the walk did not reach is new, and about to be held.
     std::vector<Walk::Visit> survivors(walk_.visits().begin(), walk_.visits().end());
@@ -76,6 +100,7 @@ void Judge::OnPause(PauseKind kind, Cause cause, const View& view) {
       if (walk_.ObjectAt(object.word) == 0) survivors.push_back({.sighting = object});
     });
     last_resorts_.emplace_back(survivors, RegionBytes());
+    if (!exact) unjudged_resorts_ = last_resorts_.size();
   }
 
   pauses_without_progress_.push_back(kind);
@@ -107,13 +132,24 @@ Demands Judge::DemandsOf(PauseKind kind, Cause cause) {
 void Judge::Examine(const View& view, Demands demands, std::string_view pause) {
   if (stopped()) return;
   ++examinations_;
+  view_ = &view;
+  pause_ = pause;
+  const absl::Cleanup done = [&] {
+    if (config_.on_frame && !stopped() && !pause.empty()) Film(pulse_.line);
+    view_ = nullptr;
+  };
   if (Finding finding = CheckProperties(view, demands)) {
     const std::string when =
         pause.empty() ? "with the world stopped" : absl::StrFormat("after Pause %s", pause);
     Violate(finding->property, when + ", " + finding->message);
     return;
   }
-  model_.graph.Sweep([&](Word object) { return !walk_.Reached(object); });
+  Violate(model_.destructions.Check());
+  model_.graph.Sweep([&](Word object) {
+    if (walk_.Reached(object)) return false;
+    if (const uint32_t serial = model_.RecordOf(object).serial) model_.destructions.OnDeath(serial);
+    return true;
+  });
 }
 
 Finding Judge::CheckProperties(const View& view, Demands demands) {
@@ -142,6 +178,7 @@ uint64_t Judge::RegionBytes() const {
 
 void Judge::OnRefusal(uint64_t size, Attempt attempt) {
   ++tally_.checks[Property::kHonestRefusal];
+  if (target_.opaque) return OnOpaqueRefusal(size);
   const uint64_t limit = subject_->options().max_heap_bytes;
   if (!Occupancy({}, RegionBytes()).MustFit(size, limit)) return;
   const auto resorts = std::span(last_resorts_).subspan(attempt.last_resorts);
@@ -150,6 +187,7 @@ void Judge::OnRefusal(uint64_t size, Attempt attempt) {
             absl::StrFormat("%d bytes were refused without a last-resort collection", size));
     return;
   }
+  if (unjudged_resorts_ > attempt.last_resorts) return;
   // Once the system has refused memory, the heap is only as large as what it has.
   const Stats stats = subject_->stats();
   const bool starved = stats.events[Event::kCommitFailed] > 0;
@@ -159,6 +197,31 @@ void Judge::OnRefusal(uint64_t size, Attempt attempt) {
   Violate(Property::kHonestRefusal,
           absl::StrFormat("%d bytes were refused, and they fit: the heap has %d bytes, and %s",
                           size, capacity, resorts.back().Describe()));
+}
+
+// Before any pause, no region is much less than half used but the last of each kind.
+void Judge::OnRefusalWithoutCollecting(uint64_t size) {
+  const uint64_t limit = subject_->options().max_heap_bytes;
+  const Stats stats = subject_->stats();
+  if (examinations_ != 0 || stats.events[Event::kCommitFailed] != 0 || limit < 16 * RegionBytes() ||
+      size > subject_->options().region_bytes / 2 || stats.usage.used() > limit / 4) {
+    return;
+  }
+  Violate(Property::kHonestRefusal,
+          absl::StrFormat("%d bytes were refused, with only %d of %d in use", size,
+                          stats.usage.used(), limit));
+}
+
+// Nothing is known of its overheads, so most of its heap is allowed for them.
+void Judge::OnOpaqueRefusal(uint64_t size) {
+  const uint64_t limit = subject_->options().max_heap_bytes;
+  uint64_t live = 0;
+  for (const Word object : model_.graph.objects())
+    live += subject_->SizeOf(model_.RecordOf(object).blueprint);
+  if (size > limit || live + size > limit / 8) return;
+  Violate(Property::kHonestRefusal,
+          absl::StrFormat("%d bytes were refused, and at most %d of the heap's %d are live", size,
+                          live, limit));
 }
 
 void Judge::Violate(Property property, std::string message) {
@@ -173,6 +236,7 @@ void Judge::Stop(Verdict verdict) {
   if (stopped()) return;
   verdict_ = std::move(verdict);
   verdict_.line = pulse_.line.load(std::memory_order_relaxed);
+  if (config_.on_frame && !adjourned_) Film(verdict_.line);
   if (verdict_.outcome == Outcome::kViolated && config_.on_violation)
     config_.on_violation(verdict_);
 }

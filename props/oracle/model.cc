@@ -23,7 +23,7 @@ const char* NounOf(ObjectKind kind) {
 Model::Model(const Scenario& scenario)
     : names(scenario.names),
       roots(names.size()),
-      root_pins(names.size()),
+      holders(names.size()),
       pins(names.size()),
       weak_handles(names.size()) {}
 
@@ -33,6 +33,7 @@ Word Model::Add(const Record& record) {
                                                 record.blueprint.length * shape.tail.slots);
   if (ref::IndexOf(object) >= records.size()) records.resize(ref::IndexOf(object) + 1);
   RecordOf(object) = record;
+  RecordOf(object).number = ++births;
   return object;
 }
 
@@ -70,6 +71,13 @@ WeakId Model::AddTracker(Word object) {
   free_trackers.pop_back();
   weak_handles[tracker] = object;
   return tracker;
+}
+
+bool Model::HasAmbiguousRoots() const {
+  for (Name name = 1; name < names.size(); ++name) {
+    if (holders[name] == Holder::kRange && !IsNull(roots[name])) return true;
+  }
+  return false;
 }
 
 void Model::Trace(std::span<const Word> more_roots) {

@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "props/oracle/destructions.h"
 #include "props/scenario/scenario.h"
 #include "props/subject/subject.h"
 #include "tenure/ref/graph.h"
@@ -32,12 +33,19 @@ struct Record {
   // The collector's, since the last pause, or since it was first seen to have moved.
   mutable RawWord word = 0;
   uint64_t pattern = 0;  // The seed of its payload.
+  uint32_t number = 0;   // In the order of birth, from 1.
   uint32_t line = 0;     // That made it.
   uint32_t hash = 0;     // 0 until it is taken.
   uint32_t visit = 0;    // Its place in the last walk that reached it.
+  uint32_t serial = 0;   // If it has hooks.
   uint16_t queue = 0;
   uint8_t runtime_bits = 0;
   mutable bool moving = false;
+
+  // On an opaque heap; see opaque_references.cc.
+  bool revived = false;
+  bool doomed = false;
+  bool must_be_cleared = false;
 };
 
 struct HeldPin {
@@ -53,6 +61,7 @@ struct Model {
   Record& RecordOf(Word object) { return records[ref::IndexOf(object)]; }
   const Record& RecordOf(Word object) const { return records[ref::IndexOf(object)]; }
   const Shape& ShapeOf(Word object) const { return shapes[RecordOf(object).blueprint.type]; }
+  Hooks HooksOf(Word object) const { return hooks[RecordOf(object).blueprint.type]; }
   // The program's slots, without the collector's.
   std::span<Word> FieldsOf(Word object) const;
 
@@ -65,6 +74,9 @@ struct Model {
   WeakId AddTracker(Word object);
   bool IsTracker(WeakId weak) const { return weak >= names.size(); }
 
+  // If so, the collector may keep and pin objects that the model knows nothing of.
+  bool HasAmbiguousRoots() const;
+
   // Finds every object's strength.
   void Trace(std::span<const Word> more_roots = {});
 
@@ -72,11 +84,13 @@ struct Model {
   const Subject* subject = nullptr;
   ref::Graph graph;
   std::vector<Record> records;
-  std::vector<Shape> shapes;  // By TypeId.
+  // By TypeId.
+  std::vector<Shape> shapes;
+  std::vector<Hooks> hooks;
 
   // By name.
   std::vector<Word> roots;
-  std::vector<bool> root_pins;
+  std::vector<Holder> holders;
   std::vector<HeldPin> pins;
   // By name, and then the trackers. 0 unless it is held, and kChosenNull once cleared.
   std::vector<Word> weak_handles;
@@ -85,6 +99,13 @@ struct Model {
 
   // Of racing lines that are allocating. Such an object may exist during another thread's pause.
   std::vector<Blueprint> unborn;
+
+  uint32_t births = 0;
+  Word lost = 0;  // The object that a violation is about, if it is about one.
+  Destructions destructions;
+  uint64_t external_bytes = 0;
+  // No lower than the count at which the collector last collected for external memory.
+  uint64_t external_floor = 0;
 
   std::deque<Word> due_finalizers;
   std::map<QueueNumber, std::deque<Word>> queues;

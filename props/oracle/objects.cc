@@ -33,7 +33,7 @@ bool Interpreter::AccessObject(const Op& op) {
       break;
     case OpKind::kHold:
       actor_->Hold(a, static_cast<Holder>(i));
-      model_.root_pins[a] = static_cast<Holder>(i) == Holder::kPinningSource;
+      model_.holders[a] = static_cast<Holder>(i);
       break;
     case OpKind::kStore:
       Store({a, i}, b);
@@ -138,6 +138,7 @@ void Interpreter::Read(Name name) {
     return;
   }
   CheckPayload(name);
+  if (RacesOnNativeSlots(object)) return;
   for (size_t i = 0, slots = model_.FieldsOf(object).size(); i < slots; ++i) {
     const RawWord loaded = actor_->Load(kNull, {name, i});
     Compare(loaded, ValueLoaded(object, i, loaded));

@@ -68,6 +68,7 @@ class Run {
       Listen(op.numbers[0]);
     } else if (op.kind != OpKind::kRepeat && op.kind != OpKind::kEnd) {
       mutator.Execute(op, lane);
+      judge_.EndLine(op);
     }
   }
 
@@ -181,8 +182,14 @@ Verdict RunOnNewHeap(const Scenario& scenario, const Target& target, const Optio
   Model model(scenario);
   Judge judge(model, target, config, tally);
   Audience audience;
-  Result<std::unique_ptr<Subject>> created =
-      target.create({options, scenario.names.size(), std::bind_front(&Judge::OnPause, &judge)});
+  Result<std::unique_ptr<Subject>> created = target.create(
+      {.options = options,
+       .roots = scenario.names.size() + (target.opaque ? kProbeRoots : 0),
+       .on_pause = std::bind_front(&Judge::OnPause, &judge),
+       .on_destroy = std::bind_front(&Destructions::OnDestructor, &model.destructions),
+       .on_fault =
+           [&](std::string message) { judge.Violate(Property::kSafety, std::move(message)); },
+       .plugin_options = scenario.plugin_options});
   if (!created.ok() && options.thread_failure_from != 0 &&
       created.error().message.starts_with("cannot start the thread")) {
     // All that is asked of such a heap is to say so, and to stop the threads that it did start.
@@ -201,20 +208,20 @@ Verdict RunOnNewHeap(const Scenario& scenario, const Target& target, const Optio
   model.subject = subject.get();
 
   Stage stage = {scenario, target, *subject, model, judge, tally};
+  stage.verify = config.verify;
   uint64_t announced_pauses = 0;
   {
     Run run(stage, audience, scheduled);
     run.Play();
     // A background thread may not have told of its last pause when the heap goes.
-    if (!options.background_threads) {
+    if (!options.background_threads && !target.opaque) {
       announced_pauses = tally.pauses - run.pauses_before_listening().value_or(tally.pauses);
     }
     tally += {.cases = 1, .events = subject->stats().events};
   }
   subject.reset();
-  if (Finding finding = audience.Conclude(announced_pauses)) {
-    judge.Violate(finding->property, finding->message);
-  }
+  judge.Violate(audience.Conclude(announced_pauses));
+  judge.Violate(model.destructions.Check(model.destructions.deaths()));
   return judge.verdict();
 }
 
@@ -226,14 +233,29 @@ std::string WhySkipped(const Scenario& scenario, const Target& target) {
   return missing.empty() ? "" : "it needs " + std::string(missing);
 }
 
+bool HasThreads(const Options& options) {
+  return options.background_threads || options.parallel_threads > 1 ||
+         options.concurrent_threads > 1;
+}
+
 bool NeedsScheduler(const Scenario& scenario, const Target& target, const Options& options) {
   if (!target.schedulable || scenario.free_schedule) return false;
-  return options.background_threads || options.parallel_threads > 1 ||
-         options.concurrent_threads > 1 ||
-         std::ranges::count(scenario.ops, OpKind::kTogether, &Op::kind) > 0;
+  return HasThreads(options) || std::ranges::count(scenario.ops, OpKind::kTogether, &Op::kind) > 0;
 }
 
 }  // namespace
+
+bool RunsFreely(const Scenario& scenario, const Target& target) {
+  const Options options = OptionsOf(scenario).value();
+  return target.has_regions && HasThreads(options) && !NeedsScheduler(scenario, target, options);
+}
+
+Scenario ReclamationTrial(const Opaque& opaque) {
+  // A small heap's trial must still be large against the rest of the process.
+  const uint64_t bytes = kHeapsOfGarbage * std::max(opaque.heap_bytes, 16 * kMB);
+  return {.ops = {{OpKind::kChurn, {}, {bytes}, 1},
+                  {OpKind::kGc, {}, {static_cast<uint64_t>(Collection::kFull)}, 2}}};
+}
 
 Verdict RunScenario(const Scenario& scenario, const Target& target, RunConfig config,
                     Tally& tally) {
@@ -248,7 +270,8 @@ Verdict RunScenario(const Scenario& scenario, const Target& target, RunConfig co
   Pulse own_pulse;
   if (config.pulse == nullptr) config.pulse = &own_pulse;
   config.pulse->line = 0;
-  config.pulse->heap_bytes = options.max_heap_bytes;
+  config.pulse->heap_bytes = target.opaque ? target.opaque->heap_bytes : options.max_heap_bytes;
+  config.pulse->may_sleep = target.opaque.has_value();
 
   if (!NeedsScheduler(scenario, target, options)) {
     return RunOnNewHeap(scenario, target, options, config, false, tally);

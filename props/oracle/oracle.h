@@ -6,6 +6,7 @@
 
 #include <functional>
 
+#include "props/oracle/frame.h"
 #include "props/oracle/spectator.h"
 #include "props/oracle/verdict.h"
 #include "props/scenario/scenario.h"
@@ -21,7 +22,18 @@ struct RunConfig {
   // that exists for this run ends here.
   std::function<void(const Verdict&)> on_violation;
   Spectator* spectator = nullptr;
+  // Called after each line and pause, once the tally has so many operations, and at a violation.
+  // Not for a heap whose threads the system schedules.
+  std::function<void(const Frame&)> on_frame = {};
+  uint64_t frames_from = 0;
 };
+
+// An opaque heap that is given this many times its size in one `churn` must show that it collects.
+inline constexpr uint64_t kHeapsOfGarbage = 8;
+Scenario ReclamationTrial(const Opaque& opaque);
+
+// Whether the run would have threads that the system schedules.
+bool RunsFreely(const Scenario& scenario, const Target& target);
 
 // In this process, which a broken collector may take with it; see props/check/isolation.h.
 // Adds what it did to `tally`.

@@ -46,7 +46,8 @@ bool Interpreter::AccessReference(const Op& op) {
       Unpin(a);
       break;
     case OpKind::kWeakHandle:
-      NewWeak(a, b);
+    case OpKind::kWeakEntry:
+      NewWeak(a, b, /*in_table=*/op.kind == OpKind::kWeakEntry);
       break;
     case OpKind::kWeakLoad:
       if (HoldsWeak(b)) {
@@ -68,7 +69,9 @@ void Interpreter::Get(Name to, Name reference) {
   if (object == 0) return;
   const ObjectKind kind = model_.graph.KindOf(object);
   const std::span<const Word> slots = model_.graph.SlotsOf(object);
-  if (kind == ObjectKind::kEphemeron) {
+  if (stage_.target.opaque && kind != ObjectKind::kPlain && kind != ObjectKind::kPhantom) {
+    GetFromOpaque(to, reference, /*key=*/kind != ObjectKind::kEphemeron);
+  } else if (kind == ObjectKind::kEphemeron) {
     const Word value = model_.graph.IsCleared(object) ? kChosenNull : slots[kEphemeronValueSlot];
     Receive(to, actor_->EphemeronValue(to, reference), value);
   } else if (kind == ObjectKind::kSoft || kind == ObjectKind::kWeak) {
@@ -83,6 +86,7 @@ void Interpreter::Key(Name to, Name ephemeron) {
   const Word object = ObjectIn(ephemeron);
   if (object == 0) return;
   if (model_.graph.KindOf(object) == ObjectKind::kEphemeron) {
+    if (stage_.target.opaque) return GetFromOpaque(to, ephemeron, /*key=*/true);
     Receive(to, actor_->Referent(to, ephemeron), Chosen(model_.graph.ReferentOf(object)));
   } else {
     Invalid(absl::StrFormat("`%s` is %s, not an ephemeron", Spelling(ephemeron),
@@ -102,6 +106,7 @@ void Interpreter::ExpectCleared(Name reference, bool cleared) {
   const auto standing = [&] {
     return absl::StrFormat("`%s` is %s", Spelling(reference), seen ? "cleared" : "not cleared");
   };
+  if (stage_.target.opaque) Observe(object, seen);
   if (seen != model_.graph.IsCleared(object)) {
     Violate(Property::kReferences, standing() + ", which changed outside a pause");
   }
@@ -138,7 +143,7 @@ void Interpreter::RegisterFinalizer(Name name) {
   }
   if (!first_time) return;
   model_.graph.SetFinalizer(object, ref::Finalizer::kRegistered);
-  Track(name);
+  if (!stage_.target.opaque) Track(name);
 }
 
 void Interpreter::Track(Name name) { actor_->NewWeak(model_.AddTracker(model_.roots[name]), name); }
@@ -168,9 +173,9 @@ void Interpreter::Unpin(Name pin) {
   if (ref::IsObject(std::exchange(model_.pins[pin], {}).object)) actor_->ReleasePin(pin);
 }
 
-void Interpreter::NewWeak(Name weak, Name value) {
+void Interpreter::NewWeak(Name weak, Name value, bool in_table) {
   ReleaseWeak(weak);
-  actor_->NewWeak(weak, value);
+  in_table ? actor_->NewWeakEntry(weak, value) : actor_->NewWeak(weak, value);
   model_.weak_handles[weak] = Chosen(model_.roots[value]);
 }
 

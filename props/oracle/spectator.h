@@ -10,7 +10,7 @@
 namespace tenure::props {
 
 // Where a root's value is. An object stays where the last pause left it.
-enum class Residence : uint8_t { kNull, kImmediate, kEden, kSurvivor, kOld, kHumongous, kCount };
+enum class Residence : uint8_t { kNowhere, kImmediate, kEden, kSurvivor, kOld, kHumongous, kCount };
 
 // Is told what a run does, from what the oracle already knows. The collector is not asked, so a run
 // goes the same way, under the same schedule, with or without a spectator.

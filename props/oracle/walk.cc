@@ -49,7 +49,7 @@ void Walk::ReachPinned() {
       }
       pin.address = address;
     }
-    if (model_.root_pins[name] && ref::IsObject(model_.roots[name])) {
+    if (model_.holders[name] >= Holder::kPinningSource && ref::IsObject(model_.roots[name])) {
       reach(model_.roots[name], view_->PeekRoot(name), {From::kRoot, name});
     }
   }
@@ -111,6 +111,7 @@ void Walk::Reach(Word expected, RawWord seen, Edge edge) {
   if (finding_) return;
   if (!ref::IsObject(expected) || Reached(expected)) {
     if (seen == model_.RawOf(expected)) return;
+    if (ref::IsObject(expected)) model_.lost = expected;
     const std::string what =
         ref::IsObject(expected)
             ? absl::StrFormat("%s, whose word is %#x", Locate(expected), model_.RawOf(expected))
@@ -121,6 +122,7 @@ void Walk::Reach(Word expected, RawWord seen, Edge edge) {
   Record& record = model_.RecordOf(expected);
   const std::optional<Sighting> sighting = view_->Find(seen);
   if (!sighting || sighting->blueprint != record.blueprint) {
+    model_.lost = expected;
     const char* found = seen == 0  ? "is null"
                         : sighting ? "points at an object of another shape"
                                    : "points at memory that was reclaimed or found dead";
@@ -128,10 +130,15 @@ void Walk::Reach(Word expected, RawWord seen, Edge edge) {
                          PathOf(edge), found));
     return;
   }
+  const bool immovable = model_.ShapeOf(expected).immovable;
+  if (immovable && (seen != record.word || sighting->moving)) {
+    Fail(absl::StrFormat("%s, at %s, is immovable and has moved", model_.Describe(expected),
+                         PathOf(edge)));
+  }
   record.word = seen;
   record.moving = sighting->moving;
   record.visit = visits_.size();
-  CheckContents(visits_.emplace_back(expected, *sighting, edge));
+  CheckContents(visits_.emplace_back(expected, *sighting, edge, immovable));
 }
 
 void Walk::CheckContents(const Visit& visit) {
@@ -145,6 +152,7 @@ void Walk::CheckContents(const Visit& visit) {
   view_->VisitPayload(visit.sighting, [&](std::span<std::byte> bytes, uint64_t offset) {
     if (finding_) return;
     if (const auto damage = FindDamage(record.pattern, bytes, offset)) {
+      model_.lost = visit.object;
       Fail(absl::StrFormat("%s, is lost or damaged: byte %d of its payload has changed",
                            Locate(visit.object), *damage));
     }

@@ -14,12 +14,19 @@ namespace tenure::props {
 enum class Feature : uint8_t {
   kObjects,  // Every collector has these.
   kImmediates,
-  kReferences,
+  kReferences,  // Of at least one of the next three kinds.
+  kSoft,
+  kWeak,
+  kPhantom,
+  kQueues,
   kEphemerons,
   kFinalizers,
   kWeakHandles,
   kPins,
   kThreads,
+  kLimits,           // A size that is known, and a count of what is in use.
+  kRuntimeServices,  // Special layouts, weak tables, roots that pin, external memory and the heap
+                     // walk.
   kCount,
 };
 
@@ -29,6 +36,9 @@ class Features {
   static Features NeededBy(const Scenario& scenario);
 
   Features() = default;
+
+  // Takes out of a lenient scenario whatever needs more than these.
+  void Restrict(Scenario& scenario) const;
 
   bool has(Feature feature) const { return bits_[static_cast<size_t>(feature)]; }
   Features With(Feature feature, bool present = true) const {
@@ -41,6 +51,7 @@ class Features {
   using Bits = std::bitset<static_cast<size_t>(Feature::kCount)>;
 
   explicit Features(Bits bits) : bits_(bits) {}
+  Features WithNeedsOf(const Op& op) const;
 
   Bits bits_;
 };

@@ -191,7 +191,7 @@ class Parser {
       scenario_.only.insert(scenario_.only.end(), rest.begin(), rest.end());
       return {};
     }
-    if (verb != "options" && verb != "lenient" && verb != "schedule") {
+    if (verb != "options" && verb != "lenient" && verb != "schedule" && verb != "plugin-options") {
       return "unknown operation " + Quoted(verb);
     }
     if (!scenario_.ops.empty()) return Quoted(verb) + " must come before every heap operation";
@@ -201,6 +201,13 @@ class Parser {
       const Result<Options> options =
           Options::Parse(std::vector<std::string>(rest.begin(), rest.end()));
       return options.ok() ? Problem() : options.error().message;
+    }
+    if (verb == "plugin-options") {
+      for (const std::string_view word : rest) {
+        std::string& options = scenario_.plugin_options;
+        options.append(options.empty() ? "" : " ").append(word);
+      }
+      return {};
     }
     if (verb == "lenient") {
       scenario_.lenient = true;

@@ -37,6 +37,7 @@ std::string Header(const Scenario& scenario) {
   std::string text;
   if (!scenario.only.empty()) text += "only " + absl::StrJoin(scenario.only, " ") + "\n";
   if (!scenario.flags.empty()) text += "options " + absl::StrJoin(scenario.flags, " ") + "\n";
+  if (!scenario.plugin_options.empty()) text += "plugin-options " + scenario.plugin_options + "\n";
   if (scenario.free_schedule) {
     text += "schedule free\n";
   } else if (const ScheduleStyle& style = scenario.schedule_style; style != ScheduleStyle()) {

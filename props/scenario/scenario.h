@@ -18,6 +18,7 @@ namespace tenure::props {
 // syntax.cc gives each one's spelling, and with it the order of its names and numbers.
 enum class OpKind : uint8_t {
   kNew,
+  kMake,
   kClone,
   kChurn,
   kSample,
@@ -47,6 +48,7 @@ enum class OpKind : uint8_t {
   kPinLoad,
   kUnpin,
   kWeakHandle,
+  kWeakEntry,
   kWeakLoad,
   kWeakRelease,
   kThread,
@@ -64,6 +66,8 @@ enum class OpKind : uint8_t {
   kInjectOff,
   kListen,
   kInspect,
+  kWalk,
+  kExternal,
   kExpectNull,
   kExpectObject,
   kExpectSame,
@@ -78,7 +82,11 @@ using Name = uint32_t;
 inline constexpr Name kNull = 0;
 
 // Where the runtime keeps a root.
-enum class Holder : uint8_t { kHandle, kLocal, kSource, kPinningSource };
+enum class Holder : uint8_t { kHandle, kLocal, kSource, kPinningSource, kRange };
+
+// What `make` asks of a layout. An object that is traced keeps its slots outside the heap, and has
+// a destructor too.
+enum class Trait : uint8_t { kPlain, kImmovable, kDestructor, kTraced, kImmovableTraced };
 
 inline constexpr uint64_t kMaxThread = 1023;
 inline constexpr uint64_t kMaxQueue = 1023;
@@ -107,6 +115,7 @@ struct Scenario {
 
   std::vector<std::string> only;   // Empty for every collector.
   std::vector<std::string> flags;  // Of the heap.
+  std::string plugin_options;      // For a plug-in, which takes these instead.
   // Lines that cannot be run are skipped and counted, so that any line can be deleted.
   bool lenient = false;
   // Threads are the system's to schedule, even where the seeded scheduler could do it.

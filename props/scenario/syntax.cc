@@ -14,6 +14,10 @@ std::vector<Syntax> Spellings() {
   using enum OpKind;
   return {
       {kNew, "new RESULT [refs=N] [bytes=SIZE] [records=N] [record-refs=N] [record-bytes=SIZE]"},
+      {kMake,
+       "make|try-make RESULT plain|immovable|destructor|traced|immovable-traced [refs=N] "
+       "[bytes=SIZE]",
+       Feature::kRuntimeServices},
       {kClone, "clone RESULT OBJECT"},
       {kChurn, "churn SIZE"},
       {kSample, "sample SIZE"},
@@ -21,7 +25,7 @@ std::vector<Syntax> Spellings() {
       {kDrop, "drop NAME"},
       {kImmediate, "immediate RESULT N [tag=N]", Feature::kImmediates},
       {kLookalike, "lookalike RESULT OBJECT [tag=N]", Feature::kImmediates},
-      {kHold, "hold NAME handle|local|source|pinning-source"},
+      {kHold, "hold NAME handle|local|source|pinning-source|range"},
       {kStore, "store OBJECT.I VALUE"},
       {kLoad, "load RESULT OBJECT.I"},
       {kSwap, "swap RESULT OBJECT.I VALUE"},
@@ -38,13 +42,14 @@ std::vector<Syntax> Spellings() {
        Feature::kEphemerons},
       {kGet, "get RESULT OBJECT"},
       {kKey, "key RESULT OBJECT", Feature::kEphemerons},
-      {kDequeue, "dequeue RESULT N", Feature::kReferences},
+      {kDequeue, "dequeue RESULT N", Feature::kQueues},
       {kFinalizer, "finalizer OBJECT", Feature::kFinalizers},
       {kRevive, "revive RESULT", Feature::kFinalizers},
       {kPin, "pin NEW_PIN OBJECT", Feature::kPins},
       {kPinLoad, "pin-load RESULT PIN", Feature::kPins},
       {kUnpin, "unpin PIN", Feature::kPins},
       {kWeakHandle, "weak-handle NEW_HANDLE VALUE", Feature::kWeakHandles},
+      {kWeakEntry, "weak-entry NEW_HANDLE VALUE", Feature::kRuntimeServices},
       {kWeakLoad, "weak-load RESULT HANDLE", Feature::kWeakHandles},
       {kWeakRelease, "weak-release HANDLE", Feature::kWeakHandles},
       {kThread, "thread N", Feature::kThreads},
@@ -62,15 +67,18 @@ std::vector<Syntax> Spellings() {
       {kInjectOff, "inject off"},
       {kListen, "listen [old-threshold=SIZE]"},
       {kInspect, "inspect"},
+      {kWalk, "walk", Feature::kRuntimeServices},
+      {kExternal, "external add|remove SIZE", Feature::kRuntimeServices},
       {kExpectNull, "expect null NAME"},
       {kExpectObject, "expect object NAME"},
       {kExpectSame, "expect same VALUE VALUE"},
       {kExpectCleared, "expect cleared OBJECT"},
       {kExpectUncleared, "expect uncleared OBJECT"},
-      {kExpectUsedBelow, "expect used < SIZE"},
+      {kExpectUsedBelow, "expect used < SIZE", Feature::kLimits},
       {kExpectOom,
        "expect oom new RESULT [refs=N] [bytes=SIZE] [records=N] [record-refs=N] "
-       "[record-bytes=SIZE]"},
+       "[record-bytes=SIZE]",
+       Feature::kLimits},
   };
 }
 

@@ -3,6 +3,7 @@
 #ifndef TENURE_PROPS_SUBJECT_HEAP_SUBJECT_H_
 #define TENURE_PROPS_SUBJECT_HEAP_SUBJECT_H_
 
+#include <cstring>
 #include <deque>
 #include <memory>
 #include <optional>
@@ -28,6 +29,9 @@ struct HeapState : HeapTables {
           if (roots[root].holder == Holder::kPinningSource) {
             visitor.VisitPinned(source_values[root]);
           }
+          if (roots[root].holder == Holder::kRange) {
+            visitor.VisitAmbiguous(std::as_bytes(std::span(&roots[root].range, 1)));
+          }
         }
       });
     } else if (source_roots == 0 && source) {
@@ -44,6 +48,8 @@ struct HeapState : HeapTables {
   }
 
   std::vector<typename Heap::Value> source_values;
+  std::deque<std::vector<typename Heap::Value>> native_slots = {{}};  // By serial number.
+  std::function<void(uint32_t)> on_destroy;
   int source_roots = 0;
   std::optional<RootSourceId> source;
   std::unique_ptr<Heap> heap;  // Last, so that its threads stop while the tables still stand.
@@ -64,9 +70,14 @@ class HeapActor : public Actor {
   }
 
   RawWord Allocate(Root to, Blueprint blueprint) override {
-    const Layout& layout = state_.types[blueprint.type].layout;
-    return Put(to, layout.has_tail() ? mutator_.Allocate(layout, blueprint.length)
-                                     : mutator_.Allocate(layout));
+    const HeapType& type = state_.types[blueprint.type];
+    return Adopt(to, type,
+                 type.layout.has_tail() ? mutator_.Allocate(type.layout, blueprint.length)
+                                        : mutator_.Allocate(type.layout));
+  }
+  RawWord TryAllocate(Root to, Blueprint blueprint) override {
+    const HeapType& type = state_.types[blueprint.type];
+    return Adopt(to, type, mutator_.TryAllocate(type.layout, blueprint.length));
   }
   RawWord Clone(Root to, Root object) override { return Put(to, mutator_.Clone(Get(object))); }
   void SampleAllocations(uint64_t every, std::function<void(RawWord, uint64_t)> sample) override {
@@ -95,8 +106,7 @@ class HeapActor : public Actor {
   }
 
   RawWord Load(Root to, Place place) override {
-    const Value object = Get(place.object);
-    return Put(to, mutator_.Load(object, TypeOf(object).Slot(place.slot)));
+    return Put(to, LoadSlot(Get(place.object), place.slot));
   }
   RawWord LoadFrom(RawWord word, uint64_t slot) override {
     const Value object = FromRaw(word);
@@ -105,21 +115,33 @@ class HeapActor : public Actor {
     return mutator_.Load(object, TypeOf(object).Slot(slot)).word();
   }
   void Store(Place place, Root value) override {
-    const Value object = Get(place.object);
-    mutator_.Store(object, TypeOf(object).Slot(place.slot), Get(value));
+    StoreSlot(Get(place.object), place.slot, Get(value));
   }
   RawWord Exchange(Root to, Place place, Root value) override {
     const Value object = Get(place.object);
+    if (Value* native = NativeSlots(object))
+      return Put(to, std::exchange(native[place.slot], Get(value)));
     return Put(to, mutator_.Exchange(object, TypeOf(object).Slot(place.slot), Get(value)));
   }
   RawWord CompareExchange(Place place, Root expected, Root desired) override {
     const Value object = Get(place.object);
+    if (Value* native = NativeSlots(object)) {
+      const Value found = native[place.slot];
+      if (found == Get(expected)) native[place.slot] = Get(desired);
+      return found.word();
+    }
     const size_t slot = TypeOf(object).Slot(place.slot);
     return mutator_.CompareExchange(object, slot, Get(expected), Get(desired)).word();
   }
   void Copy(Place from, Place to, uint64_t count) override {
     const Value source = Get(from.object);
     const Value target = Get(to.object);
+    if (NativeSlots(source) != nullptr || NativeSlots(target) != nullptr) {
+      std::vector<Value> values(count);
+      for (uint64_t i = 0; i < count; ++i) values[i] = LoadSlot(source, from.slot + i);
+      for (uint64_t i = 0; i < count; ++i) StoreSlot(target, to.slot + i, values[i]);
+      return;
+    }
     for (const CopyRun& run :
          SplitCopy(TypeOf(source), from.slot, TypeOf(target), to.slot, count)) {
       mutator_.Copy(source, run.from, target, run.to, run.count);
@@ -127,6 +149,8 @@ class HeapActor : public Actor {
   }
   void Fill(Place first, uint64_t count, Root value) override {
     const Value object = Get(first.object);
+    if (Value* native = NativeSlots(object))
+      return void(std::fill_n(native + first.slot, count, Get(value)));
     const HeapType& type = TypeOf(object);
     for (const CopyRun& run : SplitCopy(type, first.slot, type, first.slot, count)) {
       mutator_.Fill(object, run.to, run.count, Get(value));
@@ -139,7 +163,7 @@ class HeapActor : public Actor {
   }
   Description Describe(Root root) override {
     const Value object = Get(root);
-    return {{TypeOf(object).id, LengthOf(object)}, mutator_.RuntimeBits(object)};
+    return {{TypeOf(object).id, LengthOf(object)}, mutator_.RuntimeBits(object), SerialOf(object)};
   }
   uint32_t IdentityHash(Root object) override { return mutator_.IdentityHash(Get(object)); }
   void SetRuntimeBits(Root object, uint32_t bits) override {
@@ -175,15 +199,32 @@ class HeapActor : public Actor {
   void NewWeak(WeakId weak, Root value) override {
     Grown(state_.weak_handles, weak) = mutator_.NewWeakHandle(Get(value));
   }
-  RawWord LoadWeak(Root to, WeakId weak) override {
-    return Put(to, mutator_.Get(state_.weak_handles[weak]));
+  void NewWeakEntry(WeakId weak, Root value) override {
+    const RawWord word = Get(value).word();
+    Grown(state_.weak_handles, weak) = {};
+    Grown(state_.weak_table, weak) = word;
   }
-  void ReleaseWeak(WeakId weak) override { mutator_.Release(state_.weak_handles[weak]); }
+  RawWord LoadWeak(Root to, WeakId weak) override {
+    const WeakHandle handle = state_.weak_handles[weak];
+    if (handle != WeakHandle()) return Put(to, mutator_.Get(handle));
+    const Value entry = FromRaw(state_.weak_table[weak]);
+    mutator_.KeepAlive(entry);
+    return Put(to, entry);
+  }
+  void ReleaseWeak(WeakId weak) override {
+    const WeakHandle handle = state_.weak_handles[weak];
+    if (handle != WeakHandle()) return mutator_.Release(handle);
+    state_.weak_table[weak] = 0;
+  }
 
   void Poll() override { mutator_.Poll(); }
   void Leave() override { mutator_.Leave(); }
   void Enter() override { mutator_.Enter(); }
   void Collect(Collection collection) override { mutator_.Collect(collection); }
+  void ForEachLiveObject(absl::FunctionRef<void(RawWord)> visit) override {
+    mutator_.ForEachLiveObject([&](Value object) { visit(object.word()); });
+  }
+  void AddExternalBytes(uint64_t bytes) override { mutator_.AddExternalBytes(bytes); }
   void RunCycleTo(CyclePoint point) override { mutator_.RunCycleTo(point); }
   void StepCycle(uint64_t objects) override { mutator_.StepCycle(objects); }
   void ReleaseCycle() override { mutator_.ReleaseCycle(); }
@@ -209,6 +250,8 @@ class HeapActor : public Actor {
     RootCell& cell = state_.roots[root];
     if (cell.in_source()) {
       state_.source_values[root] = value;
+      if (cell.holder == Holder::kRange)
+        cell.range = root % 2 == 0 ? value.word() : AddressInside(value);
     } else if (cell.holder == Holder::kLocal) {
       cell.local->word = value.word();
     } else if (cell.handle != Handle()) {
@@ -222,6 +265,40 @@ class HeapActor : public Actor {
   const HeapType& TypeOf(Value object) { return state_.TypeOf(mutator_.LayoutOf(object)); }
   uint64_t LengthOf(Value object) {
     return TypeOf(object).layout.has_tail() ? mutator_.Length(object) : 0;
+  }
+
+  uint64_t AddressInside(Value value) {
+    if (!value.is_reference()) return 0;
+    return reinterpret_cast<uintptr_t>(mutator_.Payload(value, TypeOf(value).layout.FixedBytes())) -
+           1;
+  }
+
+  RawWord Adopt(Root to, const HeapType& type, Value object) {
+    if (type.hooks != Hooks::kNone && !object.is_null()) {
+      const auto serial = static_cast<uint32_t>(state_.native_slots.size());
+      state_.native_slots.emplace_back(type.hooks == Hooks::kTraced ? type.shape.slots : 0);
+      std::memcpy(mutator_.Payload(object, type.SerialOffset()), &serial, sizeof(serial));
+    }
+    return Put(to, object);
+  }
+  uint32_t SerialOf(Value object) {
+    const HeapType& type = TypeOf(object);
+    return type.hooks == Hooks::kNone ? 0
+                                      : ReadSerial(mutator_.Payload(object, type.SerialOffset()));
+  }
+  // Null unless the object has slots outside the heap.
+  Value* NativeSlots(Value object) {
+    if (state_.native_slots.size() == 1 || TypeOf(object).hooks != Hooks::kTraced) return nullptr;
+    return state_.native_slots.at(SerialOf(object)).data();
+  }
+  Value LoadSlot(Value object, uint64_t slot) {
+    const Value* native = NativeSlots(object);
+    return native != nullptr ? native[slot] : mutator_.Load(object, TypeOf(object).Slot(slot));
+  }
+  void StoreSlot(Value object, uint64_t slot, Value value) {
+    Value* native = NativeSlots(object);
+    if (native == nullptr) return mutator_.Store(object, TypeOf(object).Slot(slot), value);
+    native[slot] = value;
   }
 
   LocalLink* NewLocal() {
@@ -263,6 +340,16 @@ class HeapSubject final : public Subject {
     state_.roots.resize(setup.roots);
     state_.source_values.resize(setup.roots);
     state_.peek_source_root = [this](Root root) { return state_.source_values[root].word(); };
+    state_.peek_native_slot = [this](uint32_t serial, size_t slot) {
+      return state_.native_slots.at(serial).at(slot).word();
+    };
+    state_.on_destroy = std::move(setup.on_destroy);
+    state_.heap->AddWeakSource([this](const auto& whereabouts) {
+      for (RawWord& entry : state_.weak_table) {
+        entry = whereabouts(Heap::Value::FromWord(static_cast<typename Heap::Value::Word>(entry)))
+                    .word();
+      }
+    });
     state_.heap->SetPauseObserver([this, on_pause = std::move(setup.on_pause)](
                                       PauseKind kind, Cause cause, const Inspector& inspector) {
       on_pause(kind, cause, HeapView(state_, inspector));
@@ -270,10 +357,25 @@ class HeapSubject final : public Subject {
   }
 
   std::unique_ptr<Actor> Attach() override { return std::make_unique<ActorType>(state_); }
-  Result<TypeId> AddType(const Shape& shape) override {
-    const Result<Layout> layout = state_.heap->RegisterLayout(shape);
+  Result<TypeId> AddType(const Shape& shape, Hooks hooks) override {
+    const auto serial_in = [](std::span<const std::byte> bytes) {
+      return ReadSerial(bytes.last(sizeof(uint32_t)).data());
+    };
+    NativeHooks<typename Heap::Slots> natives;
+    if (hooks != Hooks::kNone) {
+      natives.destroy = [&state = state_, serial_in](auto bytes) {
+        state.on_destroy(serial_in(bytes));
+      };
+    }
+    if (hooks == Hooks::kTraced) {
+      natives.trace = [&state = state_, serial_in](auto bytes, auto& visitor) {
+        for (auto& value : state.native_slots.at(serial_in(bytes))) visitor.Visit(value);
+      };
+    }
+    const Result<Layout> layout =
+        state_.heap->RegisterLayout(HeapType::ShapeInHeap(shape, hooks), natives);
     if (!layout.ok()) return layout.error();
-    return state_.AddType(shape, layout.value());
+    return state_.AddType(shape, layout.value(), hooks);
   }
   uint64_t SizeOf(Blueprint blueprint) const override {
     return state_.types[blueprint.type].layout.SizeOf(blueprint.length);
@@ -281,6 +383,12 @@ class HeapSubject final : public Subject {
   void AddListener(Listener listener) override { state_.heap->AddListener(std::move(listener)); }
   void SetOldThreshold(uint64_t bytes) override {
     state_.heap->SetUsageThreshold(Pool::kOld, bytes);
+  }
+  void RemoveExternalBytes(uint64_t bytes) override { state_.heap->RemoveExternalBytes(bytes); }
+  void Glimpse(absl::FunctionRef<void(const View&)> look) const override {
+    if constexpr (CanBeGlimpsed<Heap>) {
+      state_.heap->Glimpse([&](const Inspector& inspector) { look(HeapView(state_, inspector)); });
+    }
   }
   RawWord ForwardeeOf(RawWord word) const override {
     if constexpr (MovesConcurrently<Heap>) return state_.heap->PeekForwardee(word);

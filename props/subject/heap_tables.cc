@@ -1,6 +1,7 @@
 #include "props/subject/heap_tables.h"
 
 #include <algorithm>
+#include <cstring>
 
 namespace tenure::props {
 namespace {
@@ -9,6 +10,18 @@ namespace {
 constexpr TypeId kUnknownType = UINT32_MAX;
 
 }  // namespace
+
+Shape HeapType::ShapeInHeap(Shape shape, Hooks hooks) {
+  if (hooks != Hooks::kNone) shape.bytes += sizeof(uint32_t);
+  if (hooks == Hooks::kTraced) shape.slots = 0;
+  return shape;
+}
+
+uint32_t ReadSerial(const std::byte* at) {
+  uint32_t serial = 0;
+  std::memcpy(&serial, at, sizeof(serial));
+  return serial;
+}
 
 size_t HeapType::Slot(uint64_t slot) const {
   if (slot < shape.slots) return layout.FixedSlot(slot);
@@ -47,9 +60,9 @@ std::vector<CopyRun> SplitCopy(const HeapType& from_type, uint64_t from, const H
   return runs;
 }
 
-TypeId HeapTables::AddType(const Shape& shape, const Layout& layout) {
+TypeId HeapTables::AddType(const Shape& shape, const Layout& layout, Hooks hooks) {
   const auto id = static_cast<TypeId>(types.size());
-  types.push_back({id, shape, layout});
+  types.push_back({id, shape, layout, hooks});
   if (layout.id() >= type_by_layout.size()) type_by_layout.resize(layout.id() + 1, kUnknownType);
   type_by_layout[layout.id()] = id;
   return id;
@@ -65,7 +78,8 @@ RawWord HeapView::PeekRoot(Root root) const {
 RawWord HeapView::PeekPin(PinId pin) const { return inspector_.PeekCell(tables_.pins[pin].cell); }
 
 RawWord HeapView::PeekWeak(WeakId weak) const {
-  return inspector_.PeekCell(tables_.weak_handles[weak].cell);
+  const uint64_t* cell = tables_.weak_handles[weak].cell;
+  return cell == nullptr ? tables_.weak_table[weak] : inspector_.PeekCell(cell);
 }
 
 std::vector<RawWord> HeapView::DueFinalizers() const { return inspector_.DueFinalizers(); }
@@ -96,6 +110,11 @@ std::optional<Sighting> HeapView::Find(RawWord word) const {
 
 void HeapView::PeekSlots(const Sighting& object, std::span<RawWord> slots) const {
   const HeapType& type = tables_.types[object.blueprint.type];
+  if (type.hooks == Hooks::kTraced) {
+    const uint32_t serial = ReadSerial(object.address + type.SerialOffset());
+    for (size_t i = 0; i < slots.size(); ++i) slots[i] = tables_.peek_native_slot(serial, i);
+    return;
+  }
   const size_t first = type.layout.first_slot;
   for (size_t i = 0; i < first; ++i) slots[i] = inspector_.PeekSlot(object.word, i);
   for (size_t i = first; i < slots.size();) {

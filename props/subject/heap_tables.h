@@ -20,10 +20,17 @@ struct HeapType {
   void VisitPayload(uint64_t length, absl::FunctionRef<std::byte*(size_t)> payload,
                     PayloadVisitor visit) const;
 
+  // With hooks, the serial number follows the shape's fixed bytes.
+  static Shape ShapeInHeap(Shape shape, Hooks hooks);
+  size_t SerialOffset() const { return layout.FixedBytes() + shape.bytes; }
+
   TypeId id = 0;
   Shape shape;
   Layout layout;
+  Hooks hooks = Hooks::kNone;
 };
+
+uint32_t ReadSerial(const std::byte* at);
 
 // Slots that lie side by side at both ends of a copy, in the heap's numbering.
 struct CopyRun {
@@ -44,20 +51,23 @@ struct RootCell {
   Handle handle;  // Made on first use.
   LocalLink* local = nullptr;
   const Actor* local_owner = nullptr;
+  uint64_t range = 0;  // The object's word, or an address inside it.
 };
 
 struct HeapTables {
   const HeapType& TypeOf(LayoutId layout) const { return types[type_by_layout.at(layout)]; }
-  TypeId AddType(const Shape& shape, const Layout& layout);
+  TypeId AddType(const Shape& shape, const Layout& layout, Hooks hooks);
 
   SlotFormat format;
   std::deque<HeapType> types;
   std::vector<TypeId> type_by_layout;
   std::vector<RootCell> roots;
   std::vector<Pin> pins;
-  std::vector<WeakHandle> weak_handles;
+  std::vector<WeakHandle> weak_handles;  // Empty for an entry of the weak table.
+  std::vector<RawWord> weak_table;
   std::vector<QueueId> queues;
   std::function<RawWord(Root)> peek_source_root;
+  std::function<RawWord(uint32_t serial, size_t slot)> peek_native_slot;
 };
 
 class HeapView final : public View {
@@ -74,6 +84,9 @@ class HeapView final : public View {
   void PeekSlots(const Sighting& object, std::span<RawWord> slots) const override;
   void VisitPayload(const Sighting& object, PayloadVisitor visit) const override;
   void ForEachObject(absl::FunctionRef<void(const Sighting&)> visit) const override;
+  Picture Draw(const std::vector<RawWord>& objects) const override {
+    return inspector_.Draw(objects);
+  }
   std::optional<Error> Verify() const override;
 
  private:

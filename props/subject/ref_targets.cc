@@ -9,7 +9,8 @@ std::vector<Target> RefTargets() {
   Target ref = {.collector = "ref", .build = "checked", .has_verifier = true};
   for (const Event event :
        {kFullCollection, kLastResortCollection, kAllocationRefused, kSoftCleared, kWeakCleared,
-        kPhantomCleared, kEphemeronCleared, kFinalizerDue, kHeapGrown, kHeapShrunk}) {
+        kPhantomCleared, kEphemeronCleared, kFinalizerDue, kHeapGrown, kHeapShrunk, kDestructorDue,
+        kAmbiguousRoot}) {
     ref.events[event] = true;
   }
   return AtEachSlotFormat<RefHeap>(ref);

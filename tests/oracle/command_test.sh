@@ -59,3 +59,18 @@ status=0
 bash -c "$(tail -n 1 output)" >again || status=$?
 [[ $status == 1 ]]
 grep -qF "Expectation violated" again
+
+expect 0 "steps through the run on g1, checked" replay --html=page.html "my files/good.gc"
+grep -qF '"pause":"Full"' page.html
+expect 1 "steps through" replay --html=page.html "my files/it's wrong.gc"
+grep -qF '"property":"Expectation"' page.html
+expect 2 "would replace the scenario" replay --html=range.gc range.gc
+expect 2 "one scenario file" replay --html=page.html range.gc range.gc
+expect 2 "cannot write file/x" replay --html=file/x "my files/good.gc"
+
+printf 'options -Xlog:gc*:file=gc.log\ngc young\ngc full\n' >logged.gc
+expect 0 held replay --build=checked --slots=wide logged.gc
+expect 0 "Throughput" report gc.log --goal=5 -o report.html
+grep -qF "<canvas" report.html || grep -qF "'canvas'" report.html
+expect 2 "holds no collections" report range.gc
+expect 2 "--goal" report gc.log --goal=soon

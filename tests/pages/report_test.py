@@ -13,7 +13,7 @@ LOGS = Path("tests/report/logs")
 class ReportTest(PageTest):
     def report(self, *logs: Path, width: int = 1400, dark: bool = False) -> Path:
         page = self.folder / "report.html"
-        subprocess.run(["tests/report/report", "-o", page, *logs], check=True, stdout=subprocess.DEVNULL)
+        subprocess.run(["tools/cli/tenure", "report", "-o", page, *logs], check=True, stdout=subprocess.DEVNULL)
         self.browser.open(page, width, dark)
         return page
 

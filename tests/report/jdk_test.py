@@ -29,7 +29,7 @@ class JdkTest(unittest.TestCase):
                 counters = output_of(tools / "java", "-Xmx64m", f"-XX:+Use{collector}GC", "-Xlog:disable",
                                      f"-Xlog:gc*:file={log}", "-cp", folder, "Churn", "400000")
                 count, millis = map(int, counters.split())
-                report = output_of("tests/report/report", log)
+                report = output_of("tools/cli/tenure", "report", log)
                 pauses, total = figure("Pauses", report), figure("Total pause", report)
                 print(f"{collector}: counters {count} in {millis} ms, report {pauses:.0f} in {total} ms")
                 self.assertGreater(count, 10)

@@ -162,6 +162,7 @@ TEST(Reading, EncodingsAndProgramOutputChangeNothing) {
   for (const char c : crlf) utf16 += {c, '\0'};
   EXPECT_EQ(Of("\xEF\xBB\xBF" + crlf), expected);
   EXPECT_EQ(Of(utf16), expected);
+  EXPECT_EQ(Of(absl::StrReplaceAll(log, {{"\n", "\r"}})), expected);
   for (const std::string& output : {std::string("[99.0s][info] Using 4 threads, Pause Full 5ms\n"),
                                     std::string("\xC3\x28\xFF\n"), std::string("working [50%]... "),
                                     std::string(70'000, 'x')}) {

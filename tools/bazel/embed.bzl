@@ -22,7 +22,7 @@ def embedded_file(name, src, constant, **kwargs):
           echo 'inline constexpr std::string_view %s = {""'
           od -An -v -to1 -w64 $< | sed 's/ /\\/g; s/.*/"&"/'
           echo ", $$(wc -c <$<)};"
-          echo '}'
+          echo '}  // namespace tenure::embedded'
         } >$@""" % constant,
         **kwargs
     )

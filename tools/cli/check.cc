@@ -61,11 +61,13 @@ ExitStatus Check(const CheckArguments& arguments) {
   // Standard output is kept for the JSON alone.
   FILE* const notes = arguments.json ? stderr : stdout;
   absl::FPrintF(notes, "Checking %s against the reference model, with seed %d and %d job%s.\n",
-                arguments.selection.collector, campaign.seed, campaign.jobs,
+                targets.value().front().collector, campaign.seed, campaign.jobs,
                 campaign.jobs == 1 ? "" : "s");
 
   Summary summary = {campaign, RunWithProgress(campaign)};
   if (const std::optional<props::Case>& failed = summary.result.failed_case) {
+    if (summary.result.verdict.outcome == props::Outcome::kBadInput)
+      return Refuse(summary.result.verdict.message);
     const auto stem = std::filesystem::path(arguments.out) /
                       absl::StrCat("failure-", campaign.seed, "-", failed->number);
     Result<props::Failure> failure =

@@ -16,11 +16,18 @@ namespace tenure::cli {
 
 enum ExitStatus : uint8_t { kAllHeld = 0, kViolation = 1, kBadInput = 2 };
 
+// Someone else's collector, if `file` is not empty.
+struct PluginChoice {
+  std::string file;
+  std::optional<std::string> options;
+};
+
 // Which heaps to run on, and how. An empty list means no preference.
 struct Selection {
   std::string collector = "g1";
   std::vector<std::string> builds;
   std::vector<std::string> slots;
+  PluginChoice plugin;
   bool no_verify = false;
 };
 
@@ -41,6 +48,7 @@ struct CheckArguments {
 struct ReplayArguments {
   Selection selection;
   std::vector<std::string> files;
+  std::optional<std::string> html;
   bool events = false;
   bool shrink = false;
   bool in_process = false;
@@ -48,11 +56,12 @@ struct ReplayArguments {
 
 struct StressArguments {
   std::string collector = "g1";
-  uint64_t threads = 8;
+  std::optional<uint64_t> threads;
   Duration time;
   std::optional<uint64_t> seed;
   std::vector<std::string> flags;
   bool scheduled = false;
+  PluginChoice plugin;
 };
 
 ExitStatus Check(const CheckArguments& arguments);

@@ -13,6 +13,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "props/check/shrink.h"
+#include "props/plugin/library.h"
 #include "props/subject/targets.h"
 
 namespace tenure::cli {
@@ -38,6 +39,13 @@ std::string Program() {
 }  // namespace
 
 Result<std::vector<props::Target>> Select(const Selection& selection) {
+  if (!selection.plugin.file.empty()) {
+    const Result<const tenure_plugin*> plugin = props::LoadPlugin(selection.plugin.file);
+    if (!plugin.ok()) return plugin.error();
+    props::Target target = props::TargetOf(*plugin.value(), selection.plugin.options);
+    target.plugin_file = std::filesystem::absolute(selection.plugin.file).lexically_normal();
+    return std::vector{std::move(target)};
+  }
   const auto among = [](const std::vector<std::string>& wanted, const std::string& value) {
     return wanted.empty() || std::ranges::count(wanted, value) > 0;
   };
@@ -64,8 +72,12 @@ uint64_t SeedOr(std::optional<uint64_t> seed) { return seed ? *seed : std::rando
 
 std::string Grouped(uint64_t number) {
   std::string text = absl::StrCat(number);
-  for (size_t end = text.size(); end > 3; end -= 3) text.insert(end - 3, ",");
+  for (size_t end = text.size(); end > 3; end -= 3) text.insert(end - 3, 1, ',');
   return text;
+}
+
+std::string Pauses(const props::Tally& tally, const props::Target& target) {
+  return Grouped(tally.pauses) + (target.opaque ? " requested collections" : " pauses");
 }
 
 double Seconds(Duration duration) { return std::chrono::duration<double>(duration).count(); }
@@ -77,8 +89,11 @@ void StatusLine::Show(const std::string& text) const {
 }
 
 std::string ReplayCommand(const props::Failure& failure, const props::Target& target, bool verify) {
-  return absl::StrFormat("%s replay --collector=%s --build=%s --slots=%s%s %s", Program(),
-                         target.collector, target.build, target.slots, verify ? "" : " --no-verify",
+  const std::string heap = target.opaque
+                               ? "--plugin=" + ShellWord(target.plugin_file)
+                               : absl::StrFormat("--collector=%s --build=%s --slots=%s",
+                                                 target.collector, target.build, target.slots);
+  return absl::StrFormat("%s replay %s%s %s", Program(), heap, verify ? "" : " --no-verify",
                          ShellWord(absolute(failure.file).lexically_normal()));
 }
 

@@ -9,6 +9,7 @@
 #include "absl/time/time.h"
 #include "props/stress/stress.h"
 #include "tools/cli/common.h"
+#include "tools/report/report.h"
 
 namespace tenure::cli {
 namespace {
@@ -54,6 +55,21 @@ void AddList(CLI::App& command, const std::string& name, std::vector<std::string
       ->allow_extra_args(false);
 }
 
+// After the options that it excludes.
+void AddPlugin(CLI::App& command, PluginChoice& plugin,
+               std::initializer_list<const char*> excluded) {
+  CLI::Option* file =
+      command.add_option("--plugin", plugin.file, "Another collector, as a shared library")
+          ->type_name("LIB");
+  file->check([](const std::string& name) { return name.empty() ? "needs a file" : ""; });
+  for (const char* name : excluded) file->excludes(name);
+  command
+      .add_option_function<std::string>(
+          "--plugin-options", [&plugin](const std::string& options) { plugin.options = options; },
+          "Given to the plug-in in place of its own option sets")
+      ->needs(file);
+}
+
 void AddSelection(CLI::App& command, Selection& selection, const std::string& default_slots) {
   command.add_option("--collector", selection.collector, "Default: g1")
       ->check(CLI::IsMember({"g1", "parallel", "serial", "z", "ref"}));
@@ -61,6 +77,7 @@ void AddSelection(CLI::App& command, Selection& selection, const std::string& de
           "Only the checked build has assertions. Default: both");
   AddList(command, "--slots", selection.slots, {"narrow", "wide", "tagged", "nan-boxed"},
           "Slot formats. Default: " + default_slots);
+  AddPlugin(command, selection.plugin, {"--collector", "--build", "--slots"});
   command.add_flag("--no-verify", selection.no_verify, "Leave the collector's own verifier off");
 }
 
@@ -93,7 +110,35 @@ CLI::App* AddReplay(CLI::App& app, ReplayArguments& arguments) {
                                         "Shrink a file that fails into NAME.shrunk.gc beside it");
   replay.add_flag("--in-process", arguments.in_process, "Start no child process, for a debugger")
       ->excludes(shrink);
+  replay
+      .add_option_function<std::string>(
+          "--html", [&](const std::string& file) { arguments.html = file; },
+          "Write a page that steps through the file: a run that fails, or else the last")
+      ->type_name("FILE");
   return &replay;
+}
+
+CLI::App* AddReport(CLI::App& app, report::Request& request) {
+  CLI::App& command = *app.add_subcommand("report", "Summarise GC logs, Tenure's or HotSpot's");
+  command.add_option("LOG", request.logs, "Written by -Xlog:gc or -Xlog:gc*")->required();
+  command
+      .add_option_function<std::string>(
+          "-o,--output", [&](const std::string& file) { request.html = file; },
+          "Also write a page with charts")
+      ->type_name("FILE");
+  command
+      .add_option_function<double>(
+          "--goal", [&](double goal) { request.goal_ms = goal; },
+          "The pause goal of a log that states none. Default: 200")
+      ->type_name("MS");
+  return &command;
+}
+
+ExitStatus PrintReport(const report::Request& request) {
+  const Result<std::string> text = report::Report(request);
+  if (!text.ok()) return Refuse(text.error().message);
+  absl::PrintF("%s", text.value());
+  return kAllHeld;
 }
 
 void AddStress(CLI::App& app, StressArguments& arguments) {
@@ -110,10 +155,11 @@ void AddStress(CLI::App& app, StressArguments& arguments) {
   stress.add_flag(
       "--scheduled", arguments.scheduled,
       "Run the checked build under the seeded scheduler, so that a run replays exactly");
+  AddPlugin(stress, arguments.plugin, {"--collector", "--flag", "--scheduled"});
 }
 
 int Main(int argc, char** argv) {
-  CLI::App app("Checks Tenure's garbage collectors.", "tenure");
+  CLI::App app("Checks garbage collectors, and shows what they did.", "tenure");
   app.footer("Exit status: 0 if all held, 1 for a violation, 2 for bad input.");
   app.require_subcommand(0, 1);
   CheckArguments check;
@@ -122,6 +168,8 @@ int Main(int argc, char** argv) {
   const CLI::App* check_command = AddCheck(app, check);
   const CLI::App* replay_command = AddReplay(app, replay);
   AddStress(app, stress);
+  report::Request report;
+  const CLI::App* report_command = AddReport(app, report);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -136,6 +184,7 @@ int Main(int argc, char** argv) {
     if (error) return Refuse(absl::StrFormat("cannot enter %s: %s", folder, error.message()));
   }
   if (check_command->parsed()) return Check(check);
+  if (report_command->parsed()) return PrintReport(report);
   return replay_command->parsed() ? Replay(replay) : Stress(stress);
 }
 

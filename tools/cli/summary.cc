@@ -49,10 +49,10 @@ const char* ThreadsOf(const props::Scenario& scenario, const props::Target& targ
 
 std::string Summary::Text() const {
   const props::Tally& tally = result.tally;
-  const std::string totals = absl::StrFormat(
-      "%s cases, %s operations (%s skipped) and %s pauses in %.1f s", Grouped(tally.cases),
-      Grouped(tally.operations), Grouped(tally.skipped_operations), Grouped(tally.pauses),
-      Seconds(result.elapsed));
+  const std::string totals =
+      absl::StrFormat("%s cases, %s operations (%s skipped) and %s in %.1f s", Grouped(tally.cases),
+                      Grouped(tally.operations), Grouped(tally.skipped_operations),
+                      Pauses(tally, campaign.targets.front()), Seconds(result.elapsed));
   if (failure && result.failed_case) {
     return Explain(*failure, *result.failed_case->target, campaign.verify) + "\nFAILED after " +
            totals + ".\n";
@@ -63,7 +63,8 @@ std::string Summary::Text() const {
       "value.\n",
       Grouped(tally.scheduled_cases), Grouped(tally.switches), Grouped(tally.stale_loads));
   return Table("Properties", PropertyCoverage(tally, target, campaign.verify)) +
-         Table("Collector events", EventCoverage(tally, target)) + schedules +
+         (target.opaque ? ""
+                        : Table("Collector events", EventCoverage(tally, target)) + schedules) +
          (passed() ? "\nPASSED: " : "\nFAILED, since no collection ran: ") + totals + ".\n";
 }
 

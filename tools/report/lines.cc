@@ -15,7 +15,7 @@ std::string_view Trimmed(std::string_view line) {
   for (const std::string_view mark : {"\xEF\xBB\xBF", "\xFF\xFE", "\xFE\xFF"}) {
     if (line.starts_with(mark)) line.remove_prefix(mark.size());
   }
-  line = line.substr(0, line.find_last_not_of("\r\t ") + 1);
+  line = line.substr(0, line.find_last_not_of("\t ") + 1);
   return line.substr(line.size() - std::min(line.size(), kLongestLine));
 }
 
@@ -33,6 +33,7 @@ std::optional<Error> ForEachLine(const std::string& path,
     }
     // A log is ASCII, so without its zeros UTF-16 reads the same. So does a file truncated in use.
     text.append(block.begin(), std::remove(block.begin(), block.begin() + file.gcount(), '\0'));
+    std::ranges::replace(text, '\r', '\n');
     std::string_view rest = text;
     for (size_t end = rest.find('\n'); end != std::string_view::npos; end = rest.find('\n')) {
       visit(Trimmed(rest.substr(0, end)));
