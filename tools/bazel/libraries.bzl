@@ -42,7 +42,10 @@ def fast_layer(name, srcs = [], **kwargs):
 def _one_unit_impl(ctx):
     files = ctx.attr.layer[CcInfo].compilation_context.headers.to_list()
     unit = ctx.actions.declare_file(ctx.label.name + ".cc")
-    ctx.actions.write(unit, "".join(['#include "%s"\n' % f.path for f in files if f.extension == "cc"]))
+
+    # Includes start at this repository's root, which is not the workspace's when it is a dependency.
+    paths = [f.path.removeprefix(ctx.label.workspace_root + "/") for f in files if f.extension == "cc"]
+    ctx.actions.write(unit, "".join(['#include "%s"\n' % path for path in paths]))
     return [DefaultInfo(files = depset([unit]))]
 
 _one_unit = rule(_one_unit_impl, attrs = {"layer": attr.label(providers = [CcInfo])})
