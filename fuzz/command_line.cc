@@ -1,10 +1,13 @@
 #include "fuzz/command_line.h"
 
+#include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
+#include <fstream>
 
 // A run makes many small allocations, and unwinding for each is a large part of its time. The
 // quarantine still holds all that one input frees. ASAN_OPTIONS overrides these.
@@ -35,6 +38,19 @@ std::map<std::string, std::string> ReadCommandLine(char** argv, std::string_view
     Refuse(std::string("cannot enter ") + folder);
   }
   return flags;
+}
+
+void AwaitFuzzersOwnThread() {
+  static bool asleep = false;
+  const auto is_awake = [](const std::filesystem::directory_entry& task) {
+    std::string stat;
+    std::getline(std::ifstream(task.path() / "stat"), stat);
+    return stat.find(") S ") == std::string::npos;
+  };
+  for (; !asleep; sched_yield()) {
+    asleep = std::ranges::count_if(std::filesystem::directory_iterator("/proc/self/task"),
+                                   is_awake) <= 1;
+  }
 }
 
 void Refuse(const std::string& message) {

@@ -14,6 +14,10 @@ namespace tenure::fuzz {
 std::map<std::string, std::string> ReadCommandLine(char** argv, std::string_view help,
                                                    std::initializer_list<std::string_view> known);
 
+// For LLVMFuzzerTestOneInput. libFuzzer starts a thread just before the first input, and until that
+// has fallen asleep, LeakSanitizer can take what it allocates for the input's leak.
+void AwaitFuzzersOwnThread();
+
 // Prints "tenure: MESSAGE", and exits with status 2.
 [[noreturn]] void Refuse(const std::string& message);
 

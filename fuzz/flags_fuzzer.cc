@@ -57,6 +57,7 @@ extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** argv) {
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  AwaitFuzzersOwnThread();
   Check({reinterpret_cast<const char*>(data), size});
   return 0;
 }

@@ -137,6 +137,7 @@ extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** argv) {
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  AwaitFuzzersOwnThread();
   return Run(Text(data, size));
 }
 
