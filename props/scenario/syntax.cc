@@ -53,7 +53,7 @@ std::vector<Syntax> Spellings() {
       {kWeakLoad, "weak-load RESULT HANDLE", Feature::kWeakHandles},
       {kWeakRelease, "weak-release HANDLE", Feature::kWeakHandles},
       {kThread, "thread N", Feature::kThreads},
-      {kDetach, "detach"},
+      {kDetach, "detach", Feature::kThreads},
       {kTogether, "together [seed=N]", Feature::kThreads},
       {kRepeat, "repeat N"},
       {kEnd, "end"},

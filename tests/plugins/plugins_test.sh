@@ -42,6 +42,9 @@ expect 1 'reachable as e.value, which is null' replay value.gc --plugin="$here/l
   --plugin-options=fault=loses-values
 expect 1 'the free list has a loop' check --plugin="$here/libtenure_narrow.so" --plugin-options=fault=corrupt
 
+printf 'new a\ndetach\n' >detach.gc
+expect 0 'skipped.*more than one mutator' replay detach.gc --plugin="$here/libtenure_narrow.so"
+
 echo text >text.so
 echo 'new a' >a.gc
 for command in check stress 'replay a.gc'; do
