@@ -58,11 +58,13 @@ void Compactor::Plan(const Marker& marker, const Roots& roots) {
 
 void Compactor::ChooseRoles(const Marker& marker, const Roots& roots) {
   for (const Offset object : roots.pinned()) PlanOf(object).role = Role::kStays;
-  for (const Region& region : space_.regions()) {
+  for (Region& region : space_.regions()) {
     if (region.IsFree()) continue;
     RegionPlan& plan = plans_[region.index];
-    if (region.IsImmovable()) plan.role = Role::kStays;
     plan.top = region.top;
+    // Its last immovable object may have died, and it may be filled again without being freed.
+    if (region.IsImmovable()) region.set_immovable(HasLiveImmovable(region));
+    if (region.IsImmovable()) plan.role = Role::kStays;
     plan.humongous_object = region.humongous_object;
     plan.live = marker.CensusOf(region).marked_bytes;
     if (region.humongous_object != 0 && !region.StartsHumongous()) {
@@ -76,6 +78,16 @@ void Compactor::ChooseRoles(const Marker& marker, const Roots& roots) {
     }
     plan.taken = plan.role == Role::kStays;
   }
+}
+
+bool Compactor::HasLiveImmovable(const Region& region) {
+  const Objects& objects = space_.objects();
+  for (Offset at = region.bottom; (at = space_.bitmap().NextMarked(at, region.top)) < region.top;) {
+    const uint64_t header = objects.Header(at);
+    if (objects.GeometryOf(header).immovable) return true;
+    at += objects.SizeOf(header);
+  }
+  return false;
 }
 
 void Compactor::Measure(const Region& region) {

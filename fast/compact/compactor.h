@@ -59,6 +59,7 @@ class Compactor {
   void ForEachMarked(const Region& region, Visit visit);
 
   void ChooseRoles(const Marker& marker, const Roots& roots);
+  bool HasLiveImmovable(const Region& region);
   void Measure(const Region& region);
   void PlaceObjects(const Region& region);
   void PlaceHumongous(const Region& first);
