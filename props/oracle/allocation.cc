@@ -65,17 +65,17 @@ RawWord Interpreter::Attempt(Blueprint blueprint, absl::FunctionRef<RawWord()> a
   const RawWord word = allocate();
   if (lane_ != nullptr) model_.unborn.erase(std::ranges::find(model_.unborn, blueprint));
   if (judge_.stopped()) return 0;
-  if (word != 0 && !sample_ && blueprint.length <= header::kMaxLength) return word;
 
   const uint64_t size =
       blueprint.length <= header::kMaxLength ? stage_.subject.SizeOf(blueprint) : UINT64_MAX;
   if (word == 0) {
     may_collect ? judge_.OnRefusal(size, attempt) : judge_.OnRefusalWithoutCollecting(size);
-  } else if (size == UINT64_MAX) {
-    Violate(Property::kSafety, "an object was allocated whose size cannot be represented");
-  } else if (const Sampled sampled = *std::exchange(sample_, {});
-             sampled.size != size ||
-             (sampled.word != word && sampled.examinations == judge_.examinations())) {
+  } else if (size > stage_.subject.options().max_heap_bytes) {
+    Violate(Property::kSafety, "an object was allocated that is larger than the heap");
+  } else if (const std::optional<Sampled> sampled = std::exchange(sample_, {});
+             sampled &&
+             (sampled->size != size ||
+              (sampled->word != word && sampled->examinations == judge_.examinations()))) {
     Violate(Property::kSafety, "the sampler was given another object or size");
   }
   return judge_.stopped() ? 0 : word;
