@@ -92,6 +92,13 @@ class EvacuationWorker {
     Offset target;
   };
 
+  struct CardRun {
+    bool empty() const { return cards.begin == cards.end; }
+
+    Window cards;
+    bool merged = false;  // All are Card::kMerged; otherwise none is.
+  };
+
   static constexpr uint64_t kSharedAtOnce = 1024;
   static constexpr uint64_t kEdgesBetweenChecks = 64;
   static constexpr uint64_t kLongestRun = 32;
@@ -175,6 +182,12 @@ class EvacuationWorker {
     if (fate == Fate::kStays || FateOf(slot) == Fate::kSurvivor) return;
     if (fate != Fate::kSurvivor) return evacuator_.Remember(worker_, slot, target);
     AtomicRef(next_cards_[CardIndexOf(slot)]).Store(Card::kToYoung, kRelaxed);
+  }
+
+  // A slot on a clean card is already in each set that wants it, but for those that were merged
+  // (proof: CrossRegionReferenceIsRemembered).
+  [[gnu::always_inline]] void VisitMerged(Offset slot) {
+    if (FateOf(objects_.Target<Word>(slot)) >= Fate::kCandidate) Visit(slot);
   }
 
   [[gnu::noinline]] void VisitTracked(Offset slot, Offset target) {
@@ -324,34 +337,43 @@ class EvacuationWorker {
     std::ranges::reverse(stack_);  // Copies then lie in the order of their slots.
   }
 
-  // The next run of dirty cards from `from`, cleaned, and on its way into the cache.
-  Window TakeRun(Offset from, Offset end) {
+  // The next run of cards to scan from `from`, cleaned, and on its way into the cache.
+  CardRun TakeRun(Offset from, Offset end) {
     const CardTable& table = *evacuator_.plan_.dirty_cards;
     const uint64_t end_card = CardIndexOf(AlignUp(end, kCardBytes));
     const uint64_t first = NextUncleanCard(table, CardIndexOf(from), end_card);
+    if (first == end_card) return {{end, end}};
+    Card* const cards = table.data();
+    const bool merged = cards[first] == Card::kMerged;
     uint64_t card = first;
-    while (card < std::min(end_card, first + kLongestRun) && table.data()[card] != Card::kClean) {
-      table.data()[card++] = Card::kClean;
+    while (card < std::min(end_card, first + kLongestRun) && cards[card] != Card::kClean &&
+           (cards[card] == Card::kMerged) == merged) {
+      cards[card++] = Card::kClean;
     }
-    if (card != first) {
-      __builtin_prefetch(space_.block_offsets().data() + first);
-      for (uint64_t line = 0; line < kCardBytes; line += kLineBytes) {
-        objects_.Prefetch(CardStart(first) + line);
-      }
+    __builtin_prefetch(space_.block_offsets().data() + first);
+    for (uint64_t line = 0; line < kCardBytes; line += kLineBytes) {
+      objects_.Prefetch(CardStart(first) + line);
     }
-    return {CardStart(first), CardStart(card)};
+    return {{CardStart(first), CardStart(card)}, merged};
   }
 
   [[gnu::noinline]] void ScanCards(Window chunk) {
     const Region& region = space_.RegionOf(chunk.begin);
-    for (Window run = TakeRun(chunk.begin, chunk.end); run.begin != run.end;) {
+    for (CardRun run = TakeRun(chunk.begin, chunk.end); !run.empty();) {
       const Duration start = space_.clock().Now();
       uint64_t cards = 0;
-      while (run.begin != run.end && stack_.size() < kSharedAtOnce) {
-        const Window next = TakeRun(run.end, chunk.end);
-        ForEachSlotIn<Word>(space_, region, {run.begin, std::min(run.end, chunk.end)},
-                            [&](Offset slot) __attribute__((always_inline)) { Visit(slot); });
-        cards += CardIndexOf(run.end - run.begin);
+      while (!run.empty() && stack_.size() < kSharedAtOnce) {
+        const CardRun next = TakeRun(run.cards.end, chunk.end);
+        const Window window = {run.cards.begin, std::min(run.cards.end, chunk.end)};
+        if (run.merged) {
+          ForEachSlotIn<Word>(space_, region, window,
+                              [&](Offset slot)
+                                  __attribute__((always_inline)) { VisitMerged(slot); });
+        } else {
+          ForEachSlotIn<Word>(space_, region, window,
+                              [&](Offset slot) __attribute__((always_inline)) { Visit(slot); });
+        }
+        cards += CardIndexOf(run.cards.end - run.cards.begin);
         run = next;
       }
       space_.clock().Charge(cards * kFakeNanosecondsPerCard);

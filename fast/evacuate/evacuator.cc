@@ -96,7 +96,8 @@ void Evacuator::MergeRememberedSets() {
     const Region& source = space_.RegionOf(CardStart(first));
     if (IsCollected(fates_[source.index])) return;
     const uint64_t end = std::min(first + count, CardIndexOf(AlignUp(source.top, kCardBytes)));
-    for (uint64_t card = first; card < end; ++card) plan_.dirty_cards->data()[card] = Card::kDirty;
+    Card* const cards = plan_.dirty_cards->data();
+    std::replace(cards + first, cards + std::max(first, end), Card::kClean, Card::kMerged);
   };
   for (const std::vector<Region*>* regions : {&plan_.old_regions, &candidates_}) {
     for (const Region* region : *regions) {

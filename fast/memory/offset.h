@@ -19,6 +19,8 @@ enum class Card : uint8_t {
   // Refined, and found to refer to a young region. These cards are the young regions' remembered
   // set: the next pause scans them in any case, so they are not copied anywhere else.
   kToYoung = 2,
+  // Within a pause: clean, but named by a remembered set that was merged.
+  kMerged = 3,
 };
 
 }  // namespace tenure::fast::inline TENURE_BUILD

@@ -304,6 +304,7 @@ void CardModel::AddEvacuation() {
       .collected = step.Pick("collected", {region_}, Bool()),
       .merged = step.Pick("merged", {set_}, Bool()),
       .scanned = step.Pick("scanned", {card_}, Bool()),
+      .recorded = step.Pick("recorded", {slot}, Bool()),
       .copy = step.Pick("copies", {value}, Bool()),
   };
   for (const Symbol& set : {pause.collected, pause.scanned, pause.copy}) step.Show(set);
@@ -343,6 +344,16 @@ void CardModel::MergeHeapRoots(Step& step, const PauseChoices& pause) {
         unless(Fault::kPauseIgnoresUnsweptTable, (swapping_ || sweeping_) && IsUnswept(c));
     return implies(!Clean(primary_, c) || unswept || (pause.merged(set) && in_set),
                    pause.scanned(c));
+  }));
+  // On a clean card, only the references into what is collected or has its set merged.
+  step.Require(ForAll({slot}, [&](const Term& s) {
+    const Term card = card_of_(s);
+    const Term target = region_of_(contents(s));
+    const Term unclean = !Clean(primary_, card) || ((swapping_ || sweeping_) && IsUnswept(card));
+    const Term merged = tracked_(target) && pause.merged(set_of_(target));
+    const Term wanted = unless(Fault::kPauseTrustsDirtyCards, unclean) || pause.collected(target) ||
+                        unless(Fault::kPauseTrustsMergedSets, merged);
+    return implies(pause.scanned(card) && wanted, pause.recorded(s));
   }));
   EmptySets(step, pause.merged);
   step.Set(swapping_, False());
@@ -384,7 +395,7 @@ void CardModel::TrackKeptRegions(Step& step, const PauseChoices& pause) {
   step.Require(ForAll({region_}, [&](const Term& r) { return !(young_(r) && tracked_(r)); }));
 }
 
-// Leaves everyone on one table. Each slot that the pause saw and that must be remembered is on
+// Leaves everyone on one table. Each slot that the pause records and that must be remembered is on
 // that table or in a set.
 void CardModel::RecordWhatWasSeen(Step& step, const PauseChoices& pause) {
   const Symbol dirty = step.Pick("left_dirty", {card_}, Bool());
@@ -402,7 +413,7 @@ void CardModel::RecordWhatWasSeen(Step& step, const PauseChoices& pause) {
   step.Require(ForAll({slot}, [&](const Term& s) {
     const Term card = card_of_(s);
     const Term target = region_of_(contents(s));
-    const Term seen = pause.copy(owner(s)) || pause.scanned(card);
+    const Term seen = pause.copy(owner(s)) || pause.recorded(s);
     const Term young = fault_ == Fault::kPauseForgetsSurvivors ? False() : young_(target);
     const Term unlisted = SetWants(source_of_(card), target) && !InSet(set_of_(target), card);
     return implies(seen && IsOldSlot(s) && Crosses(s, contents(s)) && (young || unlisted),

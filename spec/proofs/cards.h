@@ -33,6 +33,8 @@ class CardModel final : public MutatorModel {
     kPauseSplitsGroup,
     kCleanupBeforeRebuildEnds,
     kPauseIgnoresCoarseEntries,
+    kPauseTrustsDirtyCards,
+    kPauseTrustsMergedSets,
   };
 
   explicit CardModel(const Scope& scope = {}, Fault fault = Fault::kNone);
@@ -42,6 +44,7 @@ class CardModel final : public MutatorModel {
     Symbol collected;  // Regions.
     Symbol merged;     // Sets.
     Symbol scanned;    // Cards.
+    Symbol recorded;   // The scanned slots that it remembers anew.
     Symbol copy;       // The objects that are there afterwards because they were copied or kept.
   };
 

@@ -82,6 +82,8 @@ TEST_F(CardFault, PauseForgetsSurvivors) { Refute(kPauseForgetsSurvivors); }
 TEST_F(CardFault, PauseSplitsGroup) { Refute(kPauseSplitsGroup); }
 TEST_F(CardFault, CleanupBeforeRebuildEnds) { Refute(kCleanupBeforeRebuildEnds); }
 TEST_F(CardFault, PauseIgnoresCoarseEntries) { Refute(kPauseIgnoresCoarseEntries); }
+TEST_F(CardFault, PauseTrustsDirtyCards) { Refute(kPauseTrustsDirtyCards); }
+TEST_F(CardFault, PauseTrustsMergedSets) { Refute(kPauseTrustsMergedSets); }
 
 TEST(Evacuation, LeavesOneVersionOfEachObject) {
   const EvacuationModel model;
