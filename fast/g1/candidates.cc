@@ -27,8 +27,8 @@ std::vector<Candidates::Group> Candidates::MakeGroups(std::vector<Region*> regio
   std::erase_if(regions, [&](const Region* region) {
     return !policy_.IsWorthCollecting(EstimateCost(region), heap);
   });
-  std::ranges::sort(regions, {}, [](const Region* region) {
-    return std::pair(LiveBytes(region), region->index);
+  std::ranges::sort(regions, {}, [&](const Region* region) {
+    return std::pair(-policy_.Efficiency(EstimateCost(region)), region->index);
   });
   std::vector<GroupCost> costs(regions.size());
   std::ranges::transform(regions, costs.begin(), EstimateCost);

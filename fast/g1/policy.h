@@ -55,7 +55,7 @@ class Policy : public GenerationPolicy {
   bool WantsMarking(const Occupancy& heap, uint64_t pending_bytes) const;
 
   bool IsWorthCollecting(const GroupCost& region, const Occupancy& heap) const;
-  // Given such regions, emptiest first, the sizes of the groups to make of the first ones. Unless
+  // Given such regions, best first, the sizes of the groups to make of the first ones. Unless
   // `urgent`, the last few are left out if they hold little garbage.
   std::vector<uint64_t> GroupCandidates(std::span<const GroupCost> regions, const Occupancy& heap,
                                         bool urgent) const;

@@ -199,6 +199,39 @@ TEST(MixedPauses, TakeTheMostGarbageFirstAndSpreadTheRest) {
   EXPECT_EQ(moved(0, 900), 0);
 }
 
+TEST(MixedPauses, SpendTheAllowedWasteOnWhatIsDearestToCollect) {
+  G1World world = SmallWorld("-XX:G1HeapWastePercent=5 -XX:-G1UseAdaptiveIHOP");
+  auto& mutator = world.mutator;
+  constexpr size_t kArrays = 1200;
+  constexpr size_t kPopular = 300;  // These hold 3% of the heap in garbage, and the rest 5.5%.
+  constexpr size_t kSlotsOfACard = kCardBytes / sizeof(Value);
+  constexpr size_t kCards = 4000;
+  const Local arrays(mutator, mutator.Allocate(world.slots, kArrays));
+  const Local fan(mutator, mutator.Allocate(world.slots, kCards * kSlotsOfACard));
+  for (size_t i = 0; i < kArrays; ++i) {
+    const Value array = world.Stamped(i, 1000);
+    mutator.Store(arrays, i, array);
+  }
+  mutator.Collect(Collection::kFull);
+  std::vector<Value> order;
+  order.reserve(kArrays);
+  for (size_t i = 0; i < kArrays; ++i) order.push_back(mutator.Load(arrays, i));
+  std::ranges::sort(order, {}, &Value::word);
+  for (size_t i = 0; i < kArrays; ++i)
+    mutator.Store(arrays, i, i % (i < kPopular ? 4 : 2) == 0 ? order[i] : Value());
+  for (size_t card = 0; card < kCards; ++card)
+    mutator.Store(fan, card * kSlotsOfACard, order[4 * card % kPopular]);
+
+  mutator.RunCycleTo(CyclePoint::kIdle);
+  for (int i = 0; i < 10; ++i) mutator.Collect(Collection::kMixed);
+  size_t popular_moved = 0;
+  size_t others_moved = 0;
+  for (size_t i = 0; i < kArrays; i += 4)
+    (i < kPopular ? popular_moved : others_moved) += mutator.Load(arrays, i) != order[i] ? 1 : 0;
+  EXPECT_EQ(popular_moved, 0);
+  EXPECT_GT(others_moved, 0);
+}
+
 TEST(Marking, SurvivesAStackThatOverflowsAgainAndAgain) {
   G1World world = SmallWorld("-XX:MarkStackSize=2");
   auto& mutator = world.mutator;
