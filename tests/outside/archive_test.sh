@@ -5,8 +5,8 @@ set -euo pipefail
 folder=$(mktemp -d "${TEST_TMPDIR:-/tmp}/archive.XXXXXX")
 trap 'rm -rf "$folder"' EXIT
 tar -xzf "$1" -C "$folder"
-cp examples/first.{c,cc} examples/plugin/generational.c "$folder"
 cd "$folder"
+cp tenure/share/doc/tenure/examples/{first.c,first.cc,plugin/generational.c} .
 export PKG_CONFIG_PATH=$folder/tenure/lib/pkgconfig LD_LIBRARY_PATH=$folder/tenure/lib
 
 runs() { [[ $("$1") == '1000 nodes are left' ]] || { echo "$1 did not run" && exit 1; }; }
@@ -42,6 +42,7 @@ for cxx in g++ clang++-19; do
   runs "$cxx/tenure-checked-static"
 done
 
+[[ $(tenure/bin/tenure --version) == "tenure $(pkg-config --modversion tenure)" ]]
 tenure/bin/tenure check --cases=100 --seed=1
 gcc -O2 -shared -fPIC -Itenure/include generational.c -o libgenerational.so
 tenure/bin/tenure check --plugin=libgenerational.so --cases=100 --seed=1

@@ -94,6 +94,7 @@ CLI::App* AddCheck(CLI::App& app, CheckArguments& arguments) {
   AddList(check, "--threads", arguments.threads, {kThreadings.begin(), kThreadings.end()},
           "Cases on one thread, on several under the seeded scheduler, or on several that the "
           "system schedules. Default: all");
+  check.get_option("--plugin")->excludes("--threads");
   check.add_option("--out", arguments.out, "Where to save a failure. Default: here")
       ->type_name("DIR");
   check.add_flag("--json", arguments.json, "Print the summary as JSON");
@@ -161,6 +162,7 @@ void AddStress(CLI::App& app, StressArguments& arguments) {
 int Main(int argc, char** argv) {
   CLI::App app("Checks garbage collectors, and shows what they did.", "tenure");
   app.footer("Exit status: 0 if all held, 1 for a violation, 2 for bad input.");
+  app.set_version_flag("--version", "tenure " TENURE_VERSION);
   app.require_subcommand(0, 1);
   CheckArguments check;
   ReplayArguments replay;

@@ -1,16 +1,19 @@
 #!/bin/bash
-# assemble.sh ARCHIVE CC AR PROGRAM LICENSE TEMPLATES... -- LIBRARY_FILES... -- CHECKED_LIBRARY_FILES...
+# assemble.sh ARCHIVE VERSION CC AR PROGRAM DOCUMENTS... -- TEMPLATES... -- LIBRARY_FILES... -- CHECKED_LIBRARY_FILES...
 set -euo pipefail
 
-version=0.1.0
-archive=$1 cc=$2 ar=$3 program=$4 license=$5
+archive=$1 version=$2 cc=$3 ar=$4 program=$5
 shift 5
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 root=$work/tenure
 mkdir -p "$root"/{bin,include,lib/pkgconfig,lib/cmake/Tenure,share/doc/tenure}
 install -m 755 "$program" "$root/bin/tenure"
-install -m 644 "$license" "$root/share/doc/tenure"
+while [[ $1 != -- ]]; do
+  install -D -m 644 "$1" "$root/share/doc/tenure/${1#external/*/}"
+  shift
+done
+shift
 
 declare -A templates
 while [[ $1 != -- ]]; do
