@@ -137,7 +137,8 @@ Result<std::unique_ptr<AnyHeap>> AnyHeap::Create(Options options, uint32_t forma
   if (coloured && options.collector == CollectorChoice::kUnspecified)
     options.collector = CollectorChoice::kZ;
   const bool z = options.collector == CollectorChoice::kZ;
-  if (z && known->with_colours == nullptr) return Error{"Z needs a wide slot format"};
+  if (z && known->with_colours == nullptr)
+    return Error{"Z needs a wide slot format, such as TENURE_WIDE"};
   if (coloured && !z) return Error{"a format with TENURE_COLOURED is only for Z"};
   if (z && inlined && !coloured)
     return Error{"the program's inline barriers are not Z's: add TENURE_COLOURED to TENURE_FORMAT"};

@@ -160,6 +160,7 @@ Verdict Child::Reap() {
           ? absl::StrFormat("the process died of signal %d (%s)", WTERMSIG(status),
                             strsignal(WTERMSIG(status)))
           : absl::StrFormat("the process exited with status %d", WEXITSTATUS(status));
+  if (board().pulse.probing) message += " while the oracle was reading the reachable objects";
   absl::StripAsciiWhitespace(&error_text_);
   if (!error_text_.empty()) message += ", having said: " + error_text_;
   return Violated(Property::kCrash, std::move(message));
@@ -197,7 +198,7 @@ std::optional<Verdict> Child::Diagnose() {
     return std::nullopt;
   }
   Kill();
-  return Violated(Property::kProgress, "deadlock: every thread waits for another." + threads.trace);
+  return Violated(Property::kProgress, "deadlock: every thread is waiting." + threads.trace);
 }
 
 Verdict Child::Violated(Property property, std::string message) const {

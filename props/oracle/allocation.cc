@@ -68,6 +68,8 @@ RawWord Interpreter::Attempt(Blueprint blueprint, absl::FunctionRef<RawWord()> a
 
   const uint64_t size =
       blueprint.length <= header::kMaxLength ? stage_.subject.SizeOf(blueprint) : UINT64_MAX;
+  // An opaque heap is seldom filled, so what is checked is that it does not refuse.
+  if (word != 0 && stage_.target.opaque) ++stage_.tally.checks[Property::kHonestRefusal];
   if (word == 0) {
     may_collect ? judge_.OnRefusal(size, attempt) : judge_.OnRefusalWithoutCollecting(size);
   } else if (size > stage_.subject.options().max_heap_bytes) {

@@ -40,6 +40,7 @@ class Judge {
   }
   // While they do, the line last begun may not be the one that is running.
   void SetLinesOverlap(bool overlap) { lines_overlap_ = overlap; }
+  void NoteProbing(bool probing) { pulse_.probing.store(probing, std::memory_order_relaxed); }
   void ResumeLine(const Op& op) { pulse_.line.store(op.line, std::memory_order_relaxed); }
   // An allocation has ended, though its line goes on.
   void NoteProgress();

@@ -229,7 +229,9 @@ void Interpreter::ProbeHeap(bool after_full_collection) {
       after_full_collection && stage_.target.opaque && !stage_.target.opaque->conservative;
   ++stage_.tally.checks[Property::kSafety];
   Probe probe(*this, exact);
+  judge_.NoteProbing(true);
   probe.Run();
+  judge_.NoteProbing(false);
   if (judge_.stopped()) return;
   if (exact) stage_.finalizer_owed |= probe.LeavesFinalizerDue();
   if (stage_.verify && stage_.target.has_verifier) {

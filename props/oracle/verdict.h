@@ -72,6 +72,7 @@ struct Pulse {
   std::atomic<uint64_t> beats = 0;
   std::atomic<uint32_t> line = 0;
   std::atomic<uint64_t> heap_bytes = 0;  // A larger heap may take longer between beats.
+  std::atomic<bool> probing = false;     // The oracle is reading an opaque heap's live objects.
   std::atomic<bool> may_sleep = false;   // The collector may have timers of its own.
 };
 

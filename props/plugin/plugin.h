@@ -107,6 +107,7 @@ struct tenure_plugin {
 
   // For `tenure stress`: the calling thread starts or stops using the heap. Threads write no root
   // that another uses, but they share objects, so stores must release and loads acquire.
+  // Only the thread that created the heap registers and takes finalizers.
   void (*attach)(void* heap);
   void (*detach)(void* heap);
 };

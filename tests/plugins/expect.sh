@@ -17,6 +17,6 @@ expect() {
 # caught PATTERN ARGUMENT...: `check` fails so, and leaves a short file that fails again.
 caught() {
   expect 1 "$1" check --seed=1 --cases=3000 --jobs=1 "${@:2}"
-  [[ $output =~ (failure-[0-9-]+\.gc)\ has\ 1?[0-9]\ operations ]] || { echo "not shrunk: $output" && exit 1; }
+  [[ $output =~ (failure-[0-9-]+\.gc)\ has\ 1?[0-9]\ operation ]] || { echo "not shrunk: $output" && exit 1; }
   expect 1 "$1" replay "$2" "${BASH_REMATCH[1]}"
 }

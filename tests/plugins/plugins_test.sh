@@ -33,7 +33,21 @@ weak-is-soft not cleared by a full collection
 phantom-is-weak cleared while a finalizer could still reach
 weak-outlasts-finalizers not cleared before the finalizer
 never-finalizes no finalizer is due|not cleared
+finalizes-at-once became due while it was strongly reachable
 FAULTS
+while read -r fault pattern; do
+  expect 1 "$pattern" stress --plugin="$here/libtenure_narrow.so" --plugin-options="fault=$fault" --seed=1 --threads=1
+done <<'FAULTS'
+clears-at-once strongly reachable leaf was cleared
+loses-values no longer gives the leaf
+finalizes-at-once became due while it was in the table
+hash-is-address the hash of
+referent-is-no-root FAILED
+forgets-high-roots FAILED
+FAULTS
+printf 'new a refs=2\ngc young\n' >probe.gc
+expect 1 'signal 6.*while the oracle was reading' replay probe.gc --plugin="$here/libtenure_narrow.so" \
+  --plugin-options=fault=load-crashes
 printf 'new a refs=2\nnew junk\nstore a.1 a\n' >hang.gc
 expect 1 'has 2 operations.*deadlock' replay --shrink hang.gc --plugin="$here/libtenure_narrow.so" \
   --plugin-options=fault=hangs
@@ -58,3 +72,4 @@ for command in check stress 'replay a.gc'; do
   expect 2 'excludes' "${words[@]}" --plugin=text.so --collector=z
 done
 expect 2 'has no .attach.' stress --plugin="$here/libno_barrier.so" --threads=2
+expect 2 'excludes' check --plugin="$here/libno_barrier.so" --threads=free

@@ -19,13 +19,16 @@ typedef struct {
   tenure_pin* pins[TENURE_PLUGIN_ROOTS];
 } state;
 
+enum { UNUSED_ROOT = TENURE_PLUGIN_ROOTS - 4 };
+
 static _Thread_local tenure_mutator* m;
 
 static tenure_value* root(void* s, tenure_root number) { return &((state*)s)->roots[number]; }
 static bool has_fault(void* s, const char* name) { return strcmp(((state*)s)->fault, name) == 0; }
 
 static void report_roots(void* s, tenure_visitor* visitor) {
-  for (tenure_root i = 0; i < TENURE_PLUGIN_ROOTS; ++i) tenure_visit(visitor, root(s, i));
+  const tenure_root count = has_fault(s, "forgets-high-roots") ? 256 : TENURE_PLUGIN_ROOTS;
+  for (tenure_root i = 0; i < count; ++i) tenure_visit(visitor, root(s, i));
 }
 
 static void attach(void* s) { m = tenure_attach(((state*)s)->heap); }
@@ -89,6 +92,7 @@ static void assign(void* s, tenure_root to, tenure_root from) { *root(s, to) = *
 
 static bool load(void* s, tenure_root to, tenure_root object, uint32_t slot) {
   tenure_inline_poll(m);
+  if (slot == 1 && has_fault(s, "load-crashes")) abort();
   return (*root(s, to) = tenure_inline_load(m, *root(s, object), slot_of(s, slot))) != 0;
 }
 
@@ -145,6 +149,11 @@ static void release_cycle(void* s) {
 static bool new_reference(void* s, tenure_root to, enum tenure_plugin_kind kind,
                           tenure_root referent, tenure_root value) {
   const tenure_layout* layout = ((state*)s)->references[kind];
+  if (has_fault(s, "referent-is-no-root") && kind == TENURE_PLUGIN_WEAK) {
+    const tenure_value stale = *root(s, referent);
+    tenure_allocate(m, ((state*)s)->bytes, 1000);
+    return (*root(s, to) = tenure_new_reference(m, layout, stale, 0)) != 0;
+  }
   const bool ephemeron = kind == TENURE_PLUGIN_EPHEMERON ||
                          (kind == TENURE_PLUGIN_WEAK && has_fault(s, "weak-outlasts-finalizers"));
   *root(s, to) = ephemeron
@@ -164,10 +173,13 @@ static bool is_cleared(void* s, tenure_root reference) {
 
 static void register_finalizer(void* s, tenure_root object) {
   if (has_fault(s, "never-finalizes")) tenure_new_handle(m, *root(s, object));
+  if (has_fault(s, "finalizes-at-once")) *root(s, UNUSED_ROOT) = *root(s, object);
   tenure_register_finalizer(m, *root(s, object));
 }
 static bool take_finalizable(void* s, tenure_root to) {
-  return (*root(s, to) = tenure_take_finalizable(m)) != 0;
+  const tenure_value early = *root(s, UNUSED_ROOT);
+  *root(s, UNUSED_ROOT) = 0;
+  return (*root(s, to) = early != 0 ? early : tenure_take_finalizable(m)) != 0;
 }
 
 static const char* verify(void* s) {

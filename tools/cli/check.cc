@@ -60,9 +60,8 @@ ExitStatus Check(const CheckArguments& arguments) {
       .threadings = ThreadingsNamed(arguments.threads)};
   // Standard output is kept for the JSON alone.
   FILE* const notes = arguments.json ? stderr : stdout;
-  absl::FPrintF(notes, "Checking %s against the reference model, with seed %d and %d job%s.\n",
-                targets.value().front().collector, campaign.seed, campaign.jobs,
-                campaign.jobs == 1 ? "" : "s");
+  absl::FPrintF(notes, "Checking %s against the reference model, with seed %d and %s.\n",
+                targets.value().front().collector, campaign.seed, Counted(campaign.jobs, "job"));
 
   Summary summary = {campaign, RunWithProgress(campaign)};
   if (const std::optional<props::Case>& failed = summary.result.failed_case) {
@@ -70,12 +69,16 @@ ExitStatus Check(const CheckArguments& arguments) {
       return Refuse(summary.result.verdict.message);
     const auto stem = std::filesystem::path(arguments.out) /
                       absl::StrCat("failure-", campaign.seed, "-", failed->number);
-    Result<props::Failure> failure =
-        Investigate(failed->scenario, *failed->target, campaign.verify, summary.result.verdict,
-                    stem.lexically_normal(), [&](const props::Failure& saved) {
-                      absl::FPrintF(notes, "Case %d failed, and is saved as %s. Shrinking it.\n",
-                                    failed->number, saved.original_file.string());
-                    });
+    Result<props::Failure> failure = Investigate(
+        failed->scenario, *failed->target, campaign.verify, summary.result.verdict,
+        stem.lexically_normal(), [&](const props::Failure& saved) {
+          absl::FPrintF(notes, "Case %d failed (%s), and is saved as %s. Shrinking it%s.\n",
+                        failed->number, NameOf(saved.verdict.property),
+                        saved.original_file.string(),
+                        saved.verdict.property == props::Property::kProgress
+                            ? ", which for a hang takes a minute or two"
+                            : "");
+        });
     if (!failure.ok()) {
       Refuse(summary.result.verdict.message + "\n" + failure.error().message);
       return kViolation;

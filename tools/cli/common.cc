@@ -76,8 +76,12 @@ std::string Grouped(uint64_t number) {
   return text;
 }
 
+std::string Counted(uint64_t number, std::string_view noun) {
+  return absl::StrFormat("%s %s%s", Grouped(number), noun, number == 1 ? "" : "s");
+}
+
 std::string Pauses(const props::Tally& tally, const props::Target& target) {
-  return Grouped(tally.pauses) + (target.opaque ? " requested collections" : " pauses");
+  return Counted(tally.pauses, target.opaque ? "requested collection" : "pause");
 }
 
 double Seconds(Duration duration) { return std::chrono::duration<double>(duration).count(); }
@@ -98,15 +102,20 @@ std::string ReplayCommand(const props::Failure& failure, const props::Target& ta
 }
 
 std::string Explain(const props::Failure& failure, const props::Target& target, bool verify) {
-  std::string text = absl::StrFormat("\n%s has %d operations:\n\n", failure.file.string(),
-                                     props::CountLines(failure.scenario));
+  std::string text = absl::StrFormat("\n%s has %s:\n\n", failure.file.string(),
+                                     Counted(props::CountLines(failure.scenario), "operation"));
   constexpr size_t kMostLines = 50;
   const std::string printed = Print(failure.scenario);
   const std::vector<std::string> lines = absl::StrSplit(printed, '\n', absl::SkipEmpty());
   for (size_t i = 0; i < std::min(lines.size(), kMostLines); ++i) text += "    " + lines[i] + "\n";
   if (lines.size() > kMostLines) text += "    ...\n";
   text += "\n" + Describe(failure.file, failure.scenario, target, failure.verdict) + "\n";
-  if (failure.failed_runs < failure.runs) {
+  if (failure.failed_runs == 0) {
+    absl::StrAppendFormat(&text,
+                          "It did not fail again in %d runs. It may depend on timing, on the cases "
+                          "before it, or on what freed memory holds.\n",
+                          failure.runs);
+  } else if (failure.failed_runs < failure.runs) {
     absl::StrAppendFormat(&text, "It fails only sometimes: in %d of %d runs.\n",
                           failure.failed_runs, failure.runs);
   }

@@ -27,6 +27,8 @@ uint64_t SeedOr(std::optional<uint64_t> seed);
 
 // Such as "1,234,567".
 std::string Grouped(uint64_t number);
+// "1 case", "1,000 cases".
+std::string Counted(uint64_t number, std::string_view noun);
 // Such as "12 pauses". Of an opaque heap, only the collections that were asked for are known.
 std::string Pauses(const props::Tally& tally, const props::Target& target);
 double Seconds(Duration duration);

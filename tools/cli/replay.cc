@@ -28,8 +28,9 @@ std::vector<Target> TargetsFor(const Scenario& scenario, const Selection& select
 
 void PrintHeld(const std::string& file, const Target& target, const props::Tally& tally,
                bool events) {
-  absl::PrintF("%s: held (%s): %s operations, %s skipped, %s\n", file, target.Name(),
-               Grouped(tally.operations), Grouped(tally.skipped_operations), Pauses(tally, target));
+  absl::PrintF("%s: held (%s): %s, %s skipped, %s\n", file, target.Name(),
+               Counted(tally.operations, "operation"), Grouped(tally.skipped_operations),
+               Pauses(tally, target));
   for (const props::Coverage& event : EventCoverage(tally, target)) {
     if (events && event.count > 0) absl::PrintF("  %-28s%s\n", event.name, Grouped(event.count));
   }

@@ -53,8 +53,8 @@ ExitStatus StressOtherCollector(const StressArguments& arguments) {
                                             .opaque.value_or(props::Opaque())
                                             .option_sets;
   const uint64_t seed = SeedOr(arguments.seed);
-  absl::PrintF("Stressing %s with %d thread%s and seed %d.\n", plugin.name, threads,
-               threads == 1 ? "" : "s", seed);
+  absl::PrintF("Stressing %s with %s and seed %d.\n", plugin.name, Counted(threads, "thread"),
+               seed);
   for (const std::string& options : sets) {
     const props::Verdict verdict =
         StressOneSet(plugin, {options, threads, seed, arguments.time / std::ssize(sets)});
@@ -78,8 +78,8 @@ ExitStatus Stress(const StressArguments& arguments) {
                                   .time = arguments.time,
                                   .flags = arguments.flags,
                                   .scheduled = arguments.scheduled};
-  absl::PrintF("Stressing %s with %d threads and seed %d.\n", arguments.collector, plan.threads,
-               plan.seed);
+  absl::PrintF("Stressing %s with %s and seed %d.\n", arguments.collector,
+               Counted(plan.threads, "thread"), plan.seed);
 
   // In a child, so that a crash or a hang is a violation like any other.
   props::Child child(

@@ -50,8 +50,8 @@ const char* ThreadsOf(const props::Scenario& scenario, const props::Target& targ
 std::string Summary::Text() const {
   const props::Tally& tally = result.tally;
   const std::string totals =
-      absl::StrFormat("%s cases, %s operations (%s skipped) and %s in %.1f s", Grouped(tally.cases),
-                      Grouped(tally.operations), Grouped(tally.skipped_operations),
+      absl::StrFormat("%s, %s (%s skipped) and %s in %.1f s", Counted(tally.cases, "case"),
+                      Counted(tally.operations, "operation"), Grouped(tally.skipped_operations),
                       Pauses(tally, campaign.targets.front()), Seconds(result.elapsed));
   if (failure && result.failed_case) {
     return Explain(*failure, *result.failed_case->target, campaign.verify) + "\nFAILED after " +
@@ -59,9 +59,9 @@ std::string Summary::Text() const {
   }
   const props::Target& target = campaign.targets.front();
   const std::string schedules = absl::StrFormat(
-      "\n%s cases ran under the seeded scheduler, with %s switches and %s loads of a stale "
+      "\n%s ran under the seeded scheduler, with %s switches and %s loads of a stale "
       "value.\n",
-      Grouped(tally.scheduled_cases), Grouped(tally.switches), Grouped(tally.stale_loads));
+      Counted(tally.scheduled_cases, "case"), Grouped(tally.switches), Grouped(tally.stale_loads));
   return Table("Properties", PropertyCoverage(tally, target, campaign.verify)) +
          (target.opaque ? ""
                         : Table("Collector events", EventCoverage(tally, target)) + schedules) +
