@@ -76,7 +76,6 @@ class Worker {
         Step(random_() % kTableSlots);
       while (finalizes_ && !shared_.failed && plugin_.take_finalizable(heap_, node_)) Finalize();
       shared_.operations += kOperationsInBatch;
-      shared_.pulse.Beat();
       if (OneIn(256) && Clock::now() < shared_.last_request)
         plugin_.collect(heap_, OneIn(8) ? TENURE_PLUGIN_FULL : TENURE_PLUGIN_YOUNG);
     } while (!shared_.failed && Clock::now() < shared_.deadline);
@@ -95,6 +94,7 @@ class Worker {
   bool OneIn(uint64_t n) { return random_() % n == 0; }
 
   void Step(uint32_t slot) {
+    shared_.pulse.Beat();
     if (carried_number_ != 0 && OneIn(4)) slot += carried_number_ % kFamilies - slot % kFamilies;
     if (OneIn(3) || !plugin_.load(heap_, node_, kTable, slot)) return Replace(slot);
     const uint64_t family = slot % kFamilies;
@@ -129,7 +129,8 @@ class Worker {
     const uint64_t number = NextNumber(slot % kFamilies) | (finalizable ? kFinalizable : 0);
     if (!Allocate(leaf_, number | kLeaf, 0) || !Allocate(node_, number, kNodeSlots)) return;
     if (HasReference(number)) {
-      if (!Granted(plugin_.new_reference(heap_, spare_, KindOf(number), leaf_, leaf_))) return;
+      const tenure_root value = KindOf(number) == TENURE_PLUGIN_EPHEMERON ? leaf_ : 0;
+      if (!Granted(plugin_.new_reference(heap_, spare_, KindOf(number), leaf_, value))) return;
       plugin_.store(heap_, node_, kReferenceSlot, spare_);
     }
     Inscribe(leaf_, {number | kLeaf});
@@ -148,6 +149,7 @@ class Worker {
   }
 
   void Finalize() {
+    shared_.pulse.Beat();
     const Label label = LabelOf(node_);
     const uint32_t slot = label.table_slot % kTableSlots;
     Check(node_, slot % kFamilies, "a node whose finalizer is due");
