@@ -29,7 +29,8 @@ struct Region {
   bool IsTenured() const { return type() >= RegionType::kOld; }
   bool StartsHumongous() const { return humongous_object == bottom && bottom != 0; }
 
-  // Taken for immovable objects, until it is freed. Release and acquire: its type is seen with it.
+  // Taken for immovable objects, until it is freed or a full collection finds none of them alive.
+  // Release and acquire: its type is seen with it.
   bool IsImmovable() const { return immovable_.Load(kAcquire); }
   void set_immovable(bool immovable) { immovable_.Store(immovable, kRelease); }
   // Old, and so may be evacuated or relocated.
