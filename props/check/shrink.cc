@@ -16,6 +16,8 @@ namespace {
 
 // Passes whose cost is quadratic wait until the scenario is this short.
 constexpr size_t kShort = 40;
+// The dearest pass is not worth its time on one this short.
+constexpr size_t kReadable = 15;
 
 Op Gc(Collection collection) { return {OpKind::kGc, {}, {static_cast<uint64_t>(collection)}}; }
 
@@ -89,6 +91,7 @@ class Shrinker {
       if (size() <= kShort) {
         MergeNames();
         RemovePairs();
+        if (accepted_ == before && size() > kReadable) ReplaceStretch();
       }
     }
     // Once the fault is fixed, racing lines may run in an order in which one makes no sense.
@@ -153,6 +156,31 @@ class Shrinker {
     for (size_t second = 1; second < size(); ++second) {
       for (size_t first = 0; first < second && second < size(); ++first) {
         Try([&](Scenario& s) { Remove(s, [&](size_t i) { return i == first || i == second; }); });
+      }
+    }
+  }
+
+  // Many lines may serve only to bring the heap to a state that one line, or none, gives as well.
+  void ReplaceStretch() {
+    std::vector<std::vector<Op>> replacements = {{}};
+    for (const Op& pause : Pauses()) replacements.push_back({pause});
+    if (const Result<Options> options = OptionsOf(best_); options.ok()) {
+      // Leaves no memory that was never used.
+      const uint64_t bytes = std::min(2 * options.value().max_heap_bytes, kMB);
+      replacements.push_back({{OpKind::kChurn, {}, {bytes}}});
+    }
+    for (size_t length = size() - 1; length > 1; --length) {
+      for (size_t first = 0; first + length <= size(); ++first) {
+        // An `end` stays with its block, so the scenario might get no shorter.
+        const auto stretch = std::span(best_.ops).subspan(first, length);
+        if (std::ranges::count(stretch, OpKind::kEnd, &Op::kind) > 0) continue;
+        for (const std::vector<Op>& with : replacements) {
+          const auto replace = [&](Scenario& s) {
+            Remove(s, [&](size_t i) { return i >= first && i < first + length; });
+            s.ops.insert(s.ops.begin() + static_cast<ptrdiff_t>(first), with.begin(), with.end());
+          };
+          if (Try(replace)) return;
+        }
       }
     }
   }

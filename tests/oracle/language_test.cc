@@ -121,5 +121,20 @@ TEST(Shrink, KeepsOnlyWhatTheFailureNeeds) {
   EXPECT_EQ(Print(shrunk), "options -Xmx1m\nnew a bytes=2\nhash a\n");
 }
 
+TEST(Shrink, ReplacesLinesThatOnlyUseUpTheHeap) {
+  constexpr int kPolls = 20;
+  std::string text = "options -Xmx96k\n";
+  for (int i = 0; i < kPolls; ++i) text += "poll\n";
+  const Scenario shrunk = Shrink(Parse(text + "inspect"), [](const Scenario& candidate) {
+    const auto fills = [](const Op& op) {
+      return op.kind == OpKind::kChurn && op.numbers[0] >= 96 * kKB;
+    };
+    return (std::ranges::any_of(candidate.ops, fills) ||
+            std::ranges::count(candidate.ops, OpKind::kPoll, &Op::kind) == kPolls) &&
+           candidate.ops.back().kind == OpKind::kInspect;
+  });
+  EXPECT_EQ(Print(shrunk), "options -Xmx96k\nchurn 96k\ninspect\n");
+}
+
 }  // namespace
 }  // namespace tenure::props
