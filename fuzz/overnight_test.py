@@ -103,6 +103,13 @@ class OvernightTest(unittest.TestCase):
         wait_until(lambda: not self.fuzzers())
         self.assertIn("gc full", self.findings()[0].read_text())
 
+    def test_a_slow_input_is_no_finding(self) -> None:
+        run = self.start("--time=1h", "--input-timeout=1s", fault="slow")
+        assert run.stdout is not None
+        said = (line for line in run.stdout if not line[0].isdigit() and not line.startswith("Fuzzing"))
+        self.assertIn("time-out. Shrinking it", next(said))
+        self.assertIn("only slow", next(said))
+
     def test_resumes_after_a_kill(self) -> None:
         run = self.start("--time=1h")
         wait_until(lambda: len(list(self.folder.glob(".overnight/jobs/*/new/*"))) > 10)

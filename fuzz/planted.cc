@@ -2,6 +2,7 @@
 // TENURE_PLANTED_FAULT chooses it.
 
 #include <cstdlib>
+#include <ctime>
 #include <memory>
 #include <string_view>
 
@@ -24,6 +25,10 @@ void Misbehave(std::string_view fault, const props::View& view) {
     escaped[4] = 0;
   } else if (fault == "leak") {
     for (int i = 0; i < 2; ++i) escaped = new char;
+  } else if (fault == "slow") {
+    // Longer than a time-out of one second may take to strike, and shorter than a livelock.
+    for (const std::clock_t start = std::clock(); std::clock() - start < CLOCKS_PER_SEC * 9 / 4;) {
+    }
   } else if (fault == "hang") {
     while (escaped == nullptr) {
     }

@@ -35,7 +35,7 @@ def signature_of(report: str) -> str:
         # What follows the second colon is the input's own text.
         message = first.removeprefix("tenure: ")
         return message if message.startswith("assertion") else _without_numbers(message.partition(": ")[0])
-    if "libFuzzer: timeout" in report:
+    if first.startswith("ALARM: "):
         return "time-out"
     if undefined := re.match(r"\S*?([\w.]+:\d+):\d+: runtime error: ", first):
         return f"undefined behaviour at {undefined[1]}"
