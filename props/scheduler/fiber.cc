@@ -1,5 +1,6 @@
 // makecontext enters a new stack, and _longjmp does the rest: swapcontext would set the signal mask
-// each time. The fortified _longjmp refuses to change stacks.
+// each time. The fortified _longjmp refuses to change stacks. ASan walks all of a fiber's fake
+// stack after each _longjmp, which costs far more than that, so there setcontext does it all.
 #undef _FORTIFY_SOURCE
 
 #include "props/scheduler/fiber.h"
@@ -8,7 +9,6 @@
 #include <sanitizer/lsan_interface.h>
 #include <sanitizer/tsan_interface.h>
 #include <sys/mman.h>
-#include <ucontext.h>
 
 #include <utility>
 #include <vector>
@@ -76,12 +76,23 @@ Fiber::~Fiber() {
   __tsan_destroy_fiber(sanitizer_state_);
 #elif __has_feature(address_sanitizer)
   __lsan_unregister_root_region(stack_.data(), stack_.size());
+  // Its first frames never returned.
+  __asan_unpoison_memory_region(stack_.data(), stack_.size());
 #endif
   stacks.Give(stack_);
 }
 
 void Fiber::SwitchTo(Fiber& next) {
+#if __has_feature(address_sanitizer)
+  left_ = false;
+  getcontext(&context_);
+  if (!left_) {
+    left_ = true;
+    Jump(next, /*for_good=*/false);
+  }
+#else
   if (_setjmp(resume_) == 0) Jump(next, /*for_good=*/false);
+#endif
   Land();
 }
 
@@ -97,7 +108,7 @@ void Fiber::Start() {
   entering = &next;
   const bool first = !next.started_;
   next.started_ = true;
-  ucontext_t context;
+  ucontext_t& context = next.context_;
   if (first) {
     getcontext(&context);
     context.uc_stack = {.ss_sp = next.stack_.data(), .ss_size = next.stack_.size()};
@@ -110,8 +121,10 @@ void Fiber::Start() {
   __sanitizer_start_switch_fiber(for_good ? nullptr : &sanitizer_state_, next.stack_.data(),
                                  next.stack_.size());
 #endif
-  if (first) setcontext(&context);
-  _longjmp(next.resume_, 1);
+#if !__has_feature(address_sanitizer)
+  if (!first) _longjmp(next.resume_, 1);
+#endif
+  setcontext(&context);
 }
 
 void Fiber::Land() {

@@ -1,6 +1,8 @@
 #ifndef TENURE_PROPS_SCHEDULER_FIBER_H_
 #define TENURE_PROPS_SCHEDULER_FIBER_H_
 
+#include <ucontext.h>
+
 #include <csetjmp>
 #include <cstddef>
 #include <functional>
@@ -8,8 +10,9 @@
 
 namespace tenure::props {
 
-// A stack and a place to go on from. Switching between two makes no system call, and the sanitizers
-// are told of it. Fibers share their thread's thread-local state, and must not switch in a `catch`.
+// A stack and a place to go on from. Switching between two makes no system call except under ASan,
+// and the sanitizers are told of it. Fibers share their thread's thread-local state, and must not
+// switch in a `catch`.
 class Fiber {
  public:
   // The caller's own stack.
@@ -26,13 +29,16 @@ class Fiber {
 
  private:
   static void Start();
-  [[noreturn]] void Jump(Fiber& next, bool for_good);
+  // It does not return. Were it marked so, ASan would treat each call as a _longjmp.
+  void Jump(Fiber& next, bool for_good);
   void Land();
 
   std::function<Fiber&()> body_;
   std::span<std::byte> stack_;
   bool started_ = false;
-  std::jmp_buf resume_ = {};
+  [[maybe_unused]] volatile bool left_ = false;
+  [[maybe_unused]] std::jmp_buf resume_ = {};
+  ucontext_t context_ = {};
   [[maybe_unused]] void* sanitizer_state_ = nullptr;
 };
 
