@@ -3,8 +3,11 @@
 load("@rules_cc//cc:defs.bzl", "cc_binary")
 load("//tools/bazel:sanitizers.bzl", "fuzz_binary")
 
-# The collector's barriers are inline, and so are compiled into its adapter.
-_COLLECTOR = ["fast/", "props/subject/g1_targets"]
+_COLLECTOR = ["fast/"]
+
+# The barriers are inline, and so are compiled into the adapter, once for each collector and slot
+# format. Counters there would double the features and tell little that the states do not.
+_ADAPTER = ["props/subject/fast_targets"]
 _PARSERS = ["props/scenario/", "spec/"]
 
 def fuzzer(name, parser = False, testonly = False, **kwargs):
@@ -28,5 +31,6 @@ def fuzzer(name, parser = False, testonly = False, **kwargs):
         binary = name + "_fuzzer",
         testonly = testonly,
         trace_comparisons = parser,
+        uncounted = _ADAPTER,
         under_test = _PARSERS if parser else _COLLECTOR,
     )
