@@ -158,22 +158,27 @@ TEST(Pinning, NeverDelaysACollection) {
   EXPECT_EQ(world.Count(Event::kFullCollection), 0);
 }
 
+// Gives them in address order.
+std::vector<Value> FillWithOldArrays(G1World& world, const auto& table, size_t count) {
+  for (size_t i = 0; i < count; ++i) {
+    const Value array = world.Stamped(i, 1000);
+    world.mutator.Store(table, i, array);
+  }
+  world.mutator.Collect(Collection::kFull);
+  std::vector<Value> order(count);
+  for (size_t i = 0; i < count; ++i) order[i] = world.mutator.Load(table, i);
+  std::ranges::sort(order, {}, &Value::word);
+  return order;
+}
+
 TEST(MixedPauses, TakeTheMostGarbageFirstAndSpreadTheRest) {
   G1World world =
       SmallWorld("-XX:G1HeapWastePercent=0 -XX:G1MixedGCCountTarget=4 -XX:-G1UseAdaptiveIHOP");
   auto& mutator = world.mutator;
   constexpr size_t kArrays = 3000;
   const Local arrays(mutator, mutator.Allocate(world.slots, 4 * kArrays));
-  for (size_t i = 0; i < kArrays; ++i) {
-    const Value array = world.Stamped(i, 1000);
-    mutator.Store(arrays, i, array);
-  }
-  mutator.Collect(Collection::kFull);
   // In address order: a third stays nearly whole, a third half empties, a third nearly empties.
-  std::vector<Value> order;
-  order.reserve(kArrays);
-  for (size_t i = 0; i < kArrays; ++i) order.push_back(mutator.Load(arrays, i));
-  std::ranges::sort(order, {}, &Value::word);
+  const std::vector<Value> order = FillWithOldArrays(world, arrays, kArrays);
   mutator.Fill(arrays, 0, kArrays, {});
   for (size_t i = 0; i < kArrays; ++i) {
     const bool keep = i < 1000 ? i % 20 != 0 : i % (i < 2000 ? 2 : 20) == 0;
@@ -208,15 +213,7 @@ TEST(MixedPauses, SpendTheAllowedWasteOnWhatIsDearestToCollect) {
   constexpr size_t kCards = 4000;
   const Local arrays(mutator, mutator.Allocate(world.slots, kArrays));
   const Local fan(mutator, mutator.Allocate(world.slots, kCards * kSlotsOfACard));
-  for (size_t i = 0; i < kArrays; ++i) {
-    const Value array = world.Stamped(i, 1000);
-    mutator.Store(arrays, i, array);
-  }
-  mutator.Collect(Collection::kFull);
-  std::vector<Value> order;
-  order.reserve(kArrays);
-  for (size_t i = 0; i < kArrays; ++i) order.push_back(mutator.Load(arrays, i));
-  std::ranges::sort(order, {}, &Value::word);
+  const std::vector<Value> order = FillWithOldArrays(world, arrays, kArrays);
   for (size_t i = 0; i < kArrays; ++i)
     mutator.Store(arrays, i, i % (i < kPopular ? 4 : 2) == 0 ? order[i] : Value());
   for (size_t card = 0; card < kCards; ++card)
