@@ -13,6 +13,8 @@ namespace tenure::fuzz {
 namespace {
 
 char* volatile escaped = nullptr;
+// So late that the input is a mutated one, whose time-out libFuzzer reports differently.
+int collections_until_slow = 300;
 
 void Misbehave(std::string_view fault, const props::View& view) {
   if (fault == "damage") {
@@ -25,7 +27,7 @@ void Misbehave(std::string_view fault, const props::View& view) {
     escaped[4] = 0;
   } else if (fault == "leak") {
     for (int i = 0; i < 2; ++i) escaped = new char;
-  } else if (fault == "slow") {
+  } else if (fault == "slow" && --collections_until_slow == 0) {
     // Longer than a time-out of one second may take to strike, and shorter than a livelock.
     for (const std::clock_t start = std::clock(); std::clock() - start < CLOCKS_PER_SEC * 9 / 4;) {
     }
